@@ -1,0 +1,140 @@
+"""Drives every part: on a frame change, and when the user edits what a part depends on."""
+
+from typing import Any
+
+import bpy
+from bpy.app.handlers import persistent
+from bpy.types import Depsgraph, Object, Scene
+
+from ..core.settings import declarations
+from . import floaters, offsets, problems, revisions
+from .frame import Frame, scene_objects
+from .part import Part, is_quiet, quietly, role_of
+from .parts import PARTS
+
+_scene_states: dict[int, tuple[Any, ...]] = {}
+
+
+def animate(frame: Frame) -> None:
+    """Give every live part its values for `frame`."""
+    with quietly():
+        for part in PARTS:
+            for obj in frame.objects(part.role):
+                if obj.mode != "EDIT" and not obj.wave_scene.is_baked:
+                    with problems.contained(obj):
+                        part.animate(obj, frame)
+        floaters.animate(frame)
+
+
+def refresh(scene: Scene) -> None:
+    """Show a change at once.
+
+    It reads the originals: a depsgraph update here would reset a keyframed setting before it is keyed.
+    """
+    animate(Frame(scene))
+
+
+def setting_changed(part: Part[Any], obj: Object, name: str) -> None:
+    if is_quiet() or obj.wave_scene.is_baked or (part in PARTS and role_of(obj) != part.role):
+        return
+    scenes = obj.users_scene
+    try:
+        with quietly():
+            _own_mesh(part, obj)
+            part.changed(obj, scenes[0] if scenes else bpy.context.scene, name)
+    except Exception as error:
+        problems.report(obj, error)
+        return
+    for scene in scenes:
+        refresh(scene)
+
+
+def _own_mesh(part: Part[Any], obj: Object) -> None:
+    if part.writes_mesh and obj.data.users - obj.data.use_fake_user > 1 and not obj.library:
+        obj.data = obj.data.copy()
+
+
+def _maintain(frame: Frame) -> None:
+    with quietly():
+        for part in PARTS:
+            for obj in frame.objects(part.role):
+                if obj.mode != "EDIT" and not obj.library and not obj.wave_scene.is_baked:
+                    with problems.contained(obj):
+                        _own_mesh(part, obj)
+                        part.maintain(obj, frame.scene)
+
+
+def _affects_parts(frame: Frame, depsgraph: Depsgraph) -> bool:
+    """Selecting, or modelling something else, must not cost a frame or restart a viewport render."""
+    scene = frame.scene
+    state = (scene.camera and scene.camera.session_uid, frame.fps, frame.number, len(frame.all_objects))
+    if _scene_states.get(scene.session_uid) != state:
+        _scene_states[scene.session_uid] = state
+        return True
+    watched = {scene.camera, *frame.all_objects}
+    for part in PARTS:
+        names = [name for name, item in declarations(part.settings_type).items() if item.refers == "object"]
+        watched.update(getattr(part.group(obj), name) for obj in frame.objects(part.role) for name in names)
+    for update in depsgraph.updates:
+        changed = update.id.original
+        if isinstance(changed, bpy.types.Action | bpy.types.Camera):
+            return True
+        if isinstance(changed, Object) and (update.is_updated_transform or update.is_updated_geometry):
+            while changed and changed not in watched:
+                changed = changed.parent
+            if changed:
+                return True
+    return False
+
+
+@persistent
+def _before_frame(scene: Scene, _depsgraph: Depsgraph | None = None) -> None:
+    if not is_quiet():
+        offsets.expose_own_poses(scene_objects(scene))
+
+
+@persistent
+def _on_frame(scene: Scene, depsgraph: Depsgraph) -> None:
+    revisions.note_updates(depsgraph)
+    if not is_quiet():
+        animate(Frame(scene, depsgraph))
+
+
+@persistent
+def _on_edit(scene: Scene, depsgraph: Depsgraph) -> None:
+    revisions.note_updates(depsgraph)
+    # A render owns the meshes while it runs.
+    if is_quiet() or bpy.app.is_job_running("RENDER"):
+        return
+    frame = Frame(scene, depsgraph)
+    if frame.all_objects and _affects_parts(frame, depsgraph):
+        _maintain(frame)
+        animate(frame)
+
+
+@persistent
+def _on_replaced_data(*_arguments: Any) -> None:
+    revisions.forget()
+    problems.clear()
+    _scene_states.clear()
+
+
+_HANDLERS = (
+    ("frame_change_pre", _before_frame),
+    ("frame_change_post", _on_frame),
+    ("depsgraph_update_post", _on_edit),
+    ("load_post", _on_replaced_data),
+    ("undo_post", _on_replaced_data),
+    ("redo_post", _on_replaced_data),
+)
+
+
+def register() -> None:
+    for event, handler in _HANDLERS:
+        getattr(bpy.app.handlers, event).append(handler)
+
+
+def unregister() -> None:
+    for event, handler in _HANDLERS:
+        getattr(bpy.app.handlers, event).remove(handler)
+    _on_replaced_data()

@@ -1,0 +1,234 @@
+"""Writes node trees as formulas: arithmetic on sockets makes the nodes."""
+
+from __future__ import annotations
+
+import functools
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import bpy
+from bpy.types import Image, Material, NodeSocket, NodeTree
+
+from . import versions
+from .datablocks import owned
+
+_COLUMN_WIDTH = 260
+
+
+class Socket:
+    """An output. Operators act on floats, or per component if either side is a vector or a colour."""
+
+    def __init__(self, graph: Graph, socket: NodeSocket) -> None:
+        self.graph = graph
+        self.socket = socket
+
+    def __add__(self, other: Any) -> Socket:
+        return self.graph.math("ADD", self, other)
+
+    def __sub__(self, other: Any) -> Socket:
+        return self.graph.math("SUBTRACT", self, other)
+
+    def __rsub__(self, other: Any) -> Socket:
+        return self.graph.math("SUBTRACT", other, self)
+
+    def __mul__(self, other: Any) -> Socket:
+        return self.graph.math("MULTIPLY", self, other)
+
+    def __truediv__(self, other: Any) -> Socket:
+        return self.graph.math("DIVIDE", self, other)
+
+    def __rtruediv__(self, other: Any) -> Socket:
+        return self.graph.math("DIVIDE", other, self)
+
+    def __pow__(self, other: Any) -> Socket:
+        return self.graph.math("POWER", self, other)
+
+    def __neg__(self) -> Socket:
+        return self * -1.0
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def math(self, operation: str, *others: Any) -> Socket:
+        """Any Math or Vector Math operation, such as "SINE", "MAXIMUM", "LENGTH" or "DOT_PRODUCT"."""
+        return self.graph.math(operation, self, *others)
+
+    def remap(self, low: Any, high: Any, to_low: Any = 0.0, to_high: Any = 1.0) -> Socket:
+        """A clamped linear map of a float."""
+        return self.graph.node("MapRange", dict(enumerate((self, low, high, to_low, to_high)))).out
+
+    def smooth(self, low: Any, high: Any, to_low: Any = 0.0, to_high: Any = 1.0) -> Socket:
+        """As `remap`, along a smoothstep."""
+        inputs = dict(enumerate((self, low, high, to_low, to_high)))
+        return self.graph.node("MapRange", inputs, interpolation_type="SMOOTHSTEP").out
+
+    def clamp(self) -> Socket:
+        return self.graph.node("Clamp", {0: self}).out
+
+    @functools.cached_property
+    def _components(self) -> Node:
+        return self.graph.node("SeparateXYZ", {0: self})
+
+    @property
+    def x(self) -> Socket:
+        return self._components[0]
+
+    @property
+    def y(self) -> Socket:
+        return self._components[1]
+
+    @property
+    def z(self) -> Socket:
+        return self._components[2]
+
+
+class Node:
+    """`node["Color"]` or `node[0]` is an output."""
+
+    def __init__(self, graph: Graph, node: Any) -> None:
+        self.graph = graph
+        self.node = node
+
+    def __getitem__(self, key: str | int) -> Socket:
+        return Socket(self.graph, _find(self.node.outputs, key))
+
+    @property
+    def out(self) -> Socket:
+        return self[0]
+
+
+def _find(sockets: Any, key: str | int) -> NodeSocket:
+    """By name, identifier or position, among the sockets that the node's mode uses."""
+    usable = [socket for socket in sockets if socket.enabled]
+    if isinstance(key, int):
+        return usable[key]
+    for socket in usable:
+        if key in (socket.name, socket.identifier):
+            return socket
+    raise KeyError(f"No socket '{key}' among {[socket.name for socket in usable]}")
+
+
+def _is_vector(value: Any) -> bool:
+    return value.socket.type in ("VECTOR", "RGBA") if isinstance(value, Socket) else isinstance(value, tuple)
+
+
+class Graph:
+    def __init__(self, tree: NodeTree) -> None:
+        self.tree = tree
+
+    def node(self, kind: str, inputs: Mapping[Any, Any] | None = None, **properties: Any) -> Node:
+        """`kind` is a shader node's type without "ShaderNode", or any other node's full type."""
+        node = self.tree.nodes.new(kind if "Node" in kind else f"ShaderNode{kind}")
+        for name, value in properties.items():
+            setattr(node, name, value)
+        for key, value in (inputs or {}).items():
+            self.connect(value, _find(node.inputs, key))
+        return Node(self, node)
+
+    def connect(self, value: Any, target: Any) -> None:
+        if isinstance(value, Socket):
+            self.tree.links.new(value.socket, target)
+        else:
+            target.default_value = _constant(value, target.type)
+
+    def math(self, operation: str, *operands: Any) -> Socket:
+        kind = "VectorMath" if any(map(_is_vector, operands)) else "Math"
+        return self.node(kind, dict(enumerate(operands)), operation=operation).out
+
+    def mix(self, factor: Any, low: Any, high: Any) -> Socket:
+        """Blend floats, vectors, colours or shaders; the factor is clamped."""
+        inputs = {0: factor, 1: low, 2: high}
+        if isinstance(low, Socket) and low.socket.type == "SHADER":
+            return self.node("MixShader", inputs).out
+        return self.node(
+            "Mix", inputs, data_type="VECTOR" if _is_vector(low) or _is_vector(high) else "FLOAT"
+        ).out
+
+    def vector(self, x: Any, y: Any, z: Any = 0.0) -> Socket:
+        return self.node("CombineXYZ", {0: x, 1: y, 2: z}).out
+
+    def attribute(self, name: str) -> Node:
+        return self.node("Attribute", attribute_name=name, label=name)
+
+    def uniform(self, name: str, *, of_world: bool = False) -> tuple[Socket, Socket]:
+        """What `set_uniform` stored on the object, or the world: the first three numbers, and the fourth."""
+        source = "VIEW_LAYER" if of_world else "OBJECT"
+        node = self.node("Attribute", attribute_type=source, attribute_name=name, label=name)
+        return node["Vector"], node["Alpha"]
+
+    def image(self, image: Image, at: Socket, **properties: Any) -> Node:
+        return self.node("TexImage", {"Vector": at}, image=image, **properties)
+
+    def group(self, tree: NodeTree, inputs: Mapping[Any, Any] | None = None) -> Node:
+        return self.node(self.tree.bl_idname.replace("Tree", "Group"), inputs, node_tree=tree)
+
+    def input(self, name: str, kind: str = "Float", default: Any = None, **properties: Any) -> Socket:
+        """Add an input to a group. `kind` is a socket type without "NodeSocket"."""
+        item = self.tree.interface.new_socket(name, in_out="INPUT", socket_type=f"NodeSocket{kind}")
+        if default is not None:
+            item.default_value = _constant(default, "RGBA" if kind == "Color" else kind.upper())
+        for key, value in properties.items():
+            setattr(item, key, value)
+        return Socket(self, self._terminal("NodeGroupInput").outputs[name])
+
+    def output(self, name: str, value: Socket, kind: str = "Float") -> None:
+        self.tree.interface.new_socket(name, in_out="OUTPUT", socket_type=f"NodeSocket{kind}")
+        self.connect(value, self._terminal("NodeGroupOutput").inputs[name])
+
+    def _terminal(self, kind: str) -> Any:
+        return (
+            next((node for node in self.tree.nodes if node.bl_idname == kind), None) or self.node(kind).node
+        )
+
+    def arrange(self) -> None:
+        """Put each node in the column left of all that read it."""
+        readers = defaultdict(list)
+        for link in self.tree.links:
+            readers[link.from_node].append(link.to_node)
+
+        @functools.cache
+        def column_of(node: Any) -> int:
+            return 1 + max((column_of(reader) for reader in readers[node]), default=-1)
+
+        heights: dict[int, float] = defaultdict(float)
+        # Readers are made after what they read, so this order keeps the recursion shallow.
+        for node in reversed(list(self.tree.nodes)):
+            column = column_of(node)
+            rows = sum(socket.enabled for socket in (*node.inputs, *node.outputs))
+            node.location = (-_COLUMN_WIDTH * column, heights[column])
+            node.select = False
+            heights[column] += 120 + 24 * rows
+
+
+def _constant(value: Any, socket_type: str) -> Any:
+    if socket_type not in ("VECTOR", "RGBA"):
+        return value
+    triple = tuple(value)[:3] if hasattr(value, "__len__") else (value,) * 3
+    return (*triple, 1.0) if socket_type == "RGBA" else triple
+
+
+def node_group(
+    name: str, kind: str = "Shader"
+) -> Callable[[Callable[[Graph], None]], Callable[[], NodeTree]]:
+    """Decorate a function that writes a group; the result returns the file's one copy of that group."""
+
+    def decorate(write: Callable[[Graph], None]) -> Callable[[], NodeTree]:
+        def make(key: str) -> NodeTree:
+            graph = Graph(bpy.data.node_groups.new(key, f"{kind}NodeTree"))
+            write(graph)
+            graph.arrange()
+            return graph.tree
+
+        return lambda: owned(bpy.data.node_groups, name, make)
+
+    return decorate
+
+
+def new_material(name: str, surface: Callable[[Graph], Socket]) -> Material:
+    """A material whose surface is the shader that `surface` returns."""
+    material = bpy.data.materials.new(name)
+    graph = Graph(versions.empty_node_tree(material))
+    graph.node("OutputMaterial", {"Surface": surface(graph)})
+    graph.arrange()
+    return material

@@ -1,0 +1,75 @@
+"""Moves an object on top of its own animation, through a last constraint that holds one matrix.
+
+The user's location, rotation, keyframes and constraints stay untouched, and a constraint also makes
+Alembic and USD export the object as moving.
+"""
+
+from collections.abc import Iterable
+
+import bpy
+from bpy.types import Constraint, Object
+from mathutils import Matrix
+
+from .datablocks import owned
+from .frame import Frame
+
+CONSTRAINT = "Wave Scene Motion"
+
+
+def constraint_of(obj: Object) -> Constraint | None:
+    return obj.constraints.get(CONSTRAINT)
+
+
+def attach(obj: Object) -> None:
+    """Add the constraint, or move it behind any that the user has added since."""
+    constraint = constraint_of(obj)
+    if constraint is None:
+        constraint = obj.constraints.new("CHILD_OF")
+        constraint.name = CONSTRAINT
+        constraint.show_expanded = False
+        constraint.set_inverse_pending = False
+    if constraint.target is None:
+        constraint.target = owned(bpy.data.objects, "Wave Scene Origin", _new_origin)
+    index = obj.constraints.find(CONSTRAINT)
+    if index != len(obj.constraints) - 1:
+        obj.constraints.move(index, len(obj.constraints) - 1)
+
+
+def detach(obj: Object) -> None:
+    if constraint := constraint_of(obj):
+        obj.constraints.remove(constraint)
+
+
+def _new_origin(name: str) -> Object:
+    return bpy.data.objects.new(name, None)
+
+
+def _has_plain_pose(obj: Object) -> bool:
+    return len(obj.constraints) <= 1 and obj.parent is None
+
+
+def expose_own_poses(objects: Iterable[Object]) -> None:
+    """Clear the offset wherever only Blender can work out the pose beneath it.
+
+    Dividing the last frame's offset out instead would leave rounding errors that depend on frame order.
+    """
+    for obj in objects:
+        if not _has_plain_pose(obj) and (constraint := constraint_of(obj)) and not obj.wave_scene.is_baked:
+            constraint.inverse_matrix = Matrix.Identity(4)
+
+
+def own_pose(obj: Object, frame: Frame) -> Matrix:
+    """The world matrix that `obj` has without its offset."""
+    evaluated = frame.evaluated(obj)
+    if _has_plain_pose(obj):
+        return evaluated.matrix_basis
+    constraint = constraint_of(evaluated)
+    if constraint is None:
+        return evaluated.matrix_world
+    return constraint.inverse_matrix.inverted_safe() @ evaluated.matrix_world
+
+
+def apply(obj: Object, offset: Matrix) -> None:
+    """Set the world-space matrix that multiplies the object's own pose from the left."""
+    if constraint := constraint_of(obj):
+        constraint.inverse_matrix = offset

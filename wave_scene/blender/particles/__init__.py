@@ -1,0 +1,1 @@
+"""The fountain, rain and spray."""

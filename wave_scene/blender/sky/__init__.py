@@ -1,0 +1,1 @@
+"""The sky, its sun and its haze."""

@@ -1,0 +1,1 @@
+"""Terrain objects, their material and their physics."""

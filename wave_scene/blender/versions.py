@@ -1,0 +1,67 @@
+"""Every difference between the Blender versions that the add-on supports."""
+
+from typing import Any
+
+import bpy
+from bpy.types import ID, FCurve, Material, NodeTree, World
+
+_BEFORE_5 = bpy.app.version < (5, 0, 0)
+
+EEVEE = "BLENDER_EEVEE_NEXT" if _BEFORE_5 else "BLENDER_EEVEE"
+
+
+def empty_node_tree(owner: Material | World) -> NodeTree:
+    if _BEFORE_5:
+        owner.use_nodes = True
+    tree: Any = owner.node_tree
+    tree.nodes.clear()
+    return tree
+
+
+def fcurves(block: ID) -> Any:
+    """The curves of the action on `block`: a collection that can be iterated, or an empty tuple."""
+    animation = block.animation_data
+    if not animation or not animation.action:
+        return ()
+    if bpy.app.version < (4, 4, 0):
+        return animation.action.fcurves
+    for layer in animation.action.layers:
+        for strip in layer.strips:
+            if animation.action_slot and (channels := strip.channelbag(animation.action_slot)):
+                return channels.fcurves
+    return ()
+
+
+def ensure_fcurve(block: ID, data_path: str, index: int = 0) -> FCurve:
+    """The curve for a property, in the action on `block`; both are made if need be."""
+    animation = block.animation_data or block.animation_data_create()
+    if not animation.action:
+        animation.action = bpy.data.actions.new(f"{block.name}Action")
+    if bpy.app.version >= (4, 4, 0):
+        return animation.action.fcurve_ensure_for_datablock(block, data_path, index=index)
+    curves = animation.action.fcurves
+    return curves.find(data_path, index=index) or curves.new(data_path, index=index)
+
+
+def set_movie_output(image_settings: Any, is_movie: bool) -> None:
+    """Choose between FFmpeg video and PNG pictures."""
+    if not _BEFORE_5:
+        image_settings.media_type = "VIDEO" if is_movie else "IMAGE"
+    image_settings.file_format = "FFMPEG" if is_movie else "PNG"
+
+
+def set_modifier_input(modifier: Any, name: str, value: Any) -> None:
+    """Set an input of a Geometry Nodes modifier by its label."""
+    identifier = modifier.node_group.interface.items_tree[name].identifier
+    if bpy.app.version >= (5, 2, 0):
+        getattr(modifier.properties.inputs, identifier).value = value
+    else:
+        modifier[identifier] = value
+    modifier.id_data.update_tag()
+
+
+def modifier_input(modifier: Any, name: str) -> Any:
+    identifier = modifier.node_group.interface.items_tree[name].identifier
+    if bpy.app.version >= (5, 2, 0):
+        return getattr(modifier.properties.inputs, identifier).value
+    return modifier[identifier]

@@ -1,0 +1,1 @@
+"""Water objects and their materials."""

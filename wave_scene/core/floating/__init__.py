@@ -1,0 +1,1 @@
+"""Hulls, and how they ride the waves."""

@@ -1,0 +1,1 @@
+"""Water surfaces: the classic waves, the ocean and its shore."""

@@ -1,0 +1,1 @@
+"""Heightmaps, levels and presets, to and from core values."""

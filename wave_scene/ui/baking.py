@@ -1,0 +1,3 @@
+"""The baking panel and operators."""
+
+classes = ()

@@ -1,0 +1,3 @@
+"""The exporting panel and operators."""
+
+classes = ()

@@ -1,0 +1,3 @@
+"""The floating panel and operators."""
+
+classes = ()

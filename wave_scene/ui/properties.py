@@ -1,0 +1,113 @@
+"""Turns declared settings into Blender properties, under `object.wave_scene`."""
+
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+from bpy import props
+from bpy.types import Context, PropertyGroup
+
+from ..blender import handlers
+from ..blender.floaters import FLOATER
+from ..blender.part import Part
+from ..blender.parts import PARTS
+from ..core.settings import Setting, declarations
+
+_UNITS: dict[str, dict[str, str]] = {
+    "m": {"unit": "LENGTH"},
+    "m/s": {"unit": "VELOCITY"},
+    "m/s²": {"unit": "ACCELERATION"},
+    "s": {"unit": "TIME_ABSOLUTE"},
+    "kg": {"unit": "MASS"},
+    "W": {"unit": "POWER"},
+    "rad": {"subtype": "ANGLE"},
+    "factor": {"subtype": "FACTOR"},
+    "color": {"subtype": "COLOR"},
+}
+
+
+def make_property(declared: Setting, **common: Any) -> Any:
+    """The property for a value; a datablock is given by its name, as operators cannot point to one."""
+    unit_note = f" ({declared.unit})" if declared.unit in ("kg/m³", "h") else ""
+    common |= {
+        "name": declared.label,
+        "description": declared.tooltip + unit_note,
+        "default": declared.default,
+    }
+    if isinstance(declared.default, bool):
+        return props.BoolProperty(**common)
+    if declared.choices:
+        items = [(key, key.replace("_", " ").title(), tip) for key, tip in declared.choices.items()]
+        return props.EnumProperty(items=items, **common)
+    if isinstance(declared.default, str):
+        return props.StringProperty(**common)
+    limits = {
+        "min": declared.min,
+        "max": declared.max,
+        "soft_min": declared.min if declared.soft_min is None else declared.soft_min,
+        "soft_max": declared.max if declared.soft_max is None else declared.soft_max,
+    }
+    if isinstance(declared.default, int):
+        return props.IntProperty(**common, **{key: int(value) for key, value in limits.items()})
+    common |= limits | _UNITS.get(declared.unit, {})
+    if isinstance(declared.default, tuple):
+        return props.FloatVectorProperty(size=len(declared.default), **({"subtype": "XYZ"} | common))
+    return props.FloatProperty(**common)
+
+
+def _on_change(part: Part[Any], name: str) -> Callable[[PropertyGroup, Context], None]:
+    def update(group: PropertyGroup, _context: Context) -> None:
+        handlers.setting_changed(part, group.id_data, name)
+
+    return update
+
+
+def _stored_property(part: Part[Any], name: str, declared: Setting) -> Any:
+    common = {"update": _on_change(part, name), "override": {"LIBRARY_OVERRIDABLE"}}
+    if declared.refers:
+        target = bpy.types.Object if declared.refers == "object" else bpy.types.Image
+        return props.PointerProperty(type=target, name=declared.label, description=declared.tooltip, **common)
+    return make_property(declared, options={"ANIMATABLE"} if declared.keyframable else set(), **common)
+
+
+def _group_class(name: str, annotations: dict[str, Any]) -> type:
+    return type(f"WAVESCENE_PG_{name}", (PropertyGroup,), {"__annotations__": annotations})
+
+
+_GROUPS = {
+    part.name: _group_class(
+        part.name,
+        {name: _stored_property(part, name, item) for name, item in declarations(part.settings_type).items()},
+    )
+    for part in (*PARTS, FLOATER)
+}
+# A .blend stores the role as its position here: new parts go at the end of PARTS.
+_ROLES = [("NONE", "None", "Not made by Wave Scene"), *((part.role, part.label, "") for part in PARTS)]
+_ObjectSettings = _group_class(
+    "object",
+    {
+        "role": props.EnumProperty(
+            name="Role", description="Which part this is", items=_ROLES, options=set()
+        ),
+        "format_version": props.IntProperty(
+            description="The layout of the stored settings", options={"HIDDEN"}
+        ),
+        "is_baked": props.BoolProperty(description="Plays from a bake, not live", options={"HIDDEN"}),
+        **{
+            name: props.PointerProperty(type=group, override={"LIBRARY_OVERRIDABLE"})
+            for name, group in _GROUPS.items()
+        },
+    },
+)
+
+classes = (*_GROUPS.values(), _ObjectSettings)
+
+
+def register() -> None:
+    bpy.types.Object.wave_scene = props.PointerProperty(
+        type=_ObjectSettings, override={"LIBRARY_OVERRIDABLE"}
+    )
+
+
+def unregister() -> None:
+    del bpy.types.Object.wave_scene

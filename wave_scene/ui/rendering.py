@@ -1,0 +1,3 @@
+"""The rendering panel and operators."""
+
+classes = ()

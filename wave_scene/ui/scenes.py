@@ -1,0 +1,3 @@
+"""The scenes panel and operators."""
+
+classes = ()
