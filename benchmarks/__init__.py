@@ -1,0 +1,1 @@
+"""Wave Scene beside its peers. Run one with `python -m benchmarks.<topic>`."""
