@@ -1,0 +1,1 @@
+"""Scripts that run inside Blender, which ignores PYTHONPATH."""
