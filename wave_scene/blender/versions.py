@@ -65,3 +65,11 @@ def modifier_input(modifier: Any, name: str) -> Any:
     if bpy.app.version >= (5, 2, 0):
         return getattr(modifier.properties.inputs, identifier).value
     return modifier[identifier]
+
+
+def action_fcurves(action: Any) -> list[FCurve]:
+    """Every curve of an action, whichever datablock it is for."""
+    if bpy.app.version < (4, 4, 0):
+        return list(action.fcurves)
+    strips = (strip for layer in action.layers for strip in layer.strips)
+    return [curve for strip in strips for channels in strip.channelbags for curve in channels.fcurves]
