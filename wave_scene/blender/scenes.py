@@ -1,0 +1,210 @@
+"""Builds a preset in a scene, and captures a scene as a preset."""
+
+import contextlib
+import dataclasses
+import math
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Collection, Object, Scene
+
+from ..core.arrays import Vector3
+from ..core.errors import WaveSceneError
+from ..files.presets import CameraSettings, Placement, Preset, PresetPart, Shot, references
+from . import cameras, factory, floaters, handlers, offsets, versions
+from .datablocks import key_of, stamp, transaction
+from .frame import Frame
+from .part import quietly, role_of, with_role
+from .parts import PARTS
+from .sky.world import is_sky_world
+
+_BY_NAME = {part.name: part for part in PARTS}
+_PRESET = "preset"
+_TIMING = "wave_scene_timing"
+_FACTORY_TIMING = (1, 250, 24, 1.0)
+
+
+def add_preset(scene: Scene, preset: Preset) -> tuple[Collection, list[str]]:
+    """The new collection, and what the user should be told. A failure leaves the scene as it was."""
+    notes: list[str] = []
+    with transaction(), contextlib.ExitStack() as rollback, quietly():
+        rollback.callback(setattr, scene, "world", scene.world)
+        rollback.callback(setattr, scene, "camera", scene.camera)
+        rollback.callback(setattr, scene.render, "use_lock_interface", scene.render.use_lock_interface)
+        rollback.callback(_set_timing, scene, _timing(scene))
+        replaceable = [_FACTORY_TIMING]
+        for earlier in [child for child in scene.collection.children if key_of(child) == _PRESET]:
+            replaceable.append(tuple(earlier.get(_TIMING, _FACTORY_TIMING)))
+            notes.append(
+                f"'{earlier.name}' is now in the scene '{_set_aside(scene, earlier, rollback).name}'."
+            )
+        collection = stamp(bpy.data.collections.new(preset.name.replace("_", " ").title()), _PRESET)
+        scene.collection.children.link(collection)
+        collection[_TIMING] = [float(value) for value in _offer_timing(scene, preset.shot, replaceable)]
+        kept_sky = next(iter(with_role(scene, "SKY")), None)
+        _add_contents(scene, collection, preset, kept_sky)
+        rollback.pop_all()
+    if any(part.part == "sky" for part in preset.parts):
+        if kept_sky:
+            notes.append(f"Kept your sky, '{kept_sky.name}'.")
+        elif not is_sky_world(scene.world):
+            notes.append("Kept your world. To see the preset's sky, turn on the sky's Replace World.")
+    factory.hide_startup_objects(scene)
+    factory.improve_render_settings(scene)
+    # The sea is laid out around the camera, which may ride on a part: so parts move before and after.
+    for _ in range(2 if preset.camera.follow else 1):
+        _update(scene)
+        handlers.refresh(scene)
+    return collection, notes
+
+
+def _update(scene: Scene) -> None:
+    with quietly():
+        scene.view_layers[0].update()
+
+
+def _timing(scene: Scene) -> tuple[float, ...]:
+    return (scene.frame_start, scene.frame_end, scene.render.fps, scene.render.fps_base)
+
+
+def _set_timing(scene: Scene, timing: tuple[float, ...]) -> None:
+    scene.frame_start, scene.frame_end, scene.render.fps = map(int, timing[:3])
+    scene.render.fps_base = timing[3]
+
+
+def _offer_timing(scene: Scene, shot: Shot, replaceable: list[Any]) -> tuple[float, ...]:
+    """Set the range, and the rate, unless the user has. Returns what a later preset may replace."""
+    fps = math.ceil(shot.fps)
+    offered, current = (shot.frame_start, shot.frame_end, fps, fps / shot.fps), _timing(scene)
+    timing, ours = list(current), list(_FACTORY_TIMING)
+    for pair in (slice(0, 2), slice(2, 4)):
+        if any(np.allclose(current[pair], values[pair], rtol=1e-7) for values in replaceable):
+            timing[pair] = ours[pair] = list(offered)[pair]
+    _set_timing(scene, tuple(timing))
+    return tuple(ours)
+
+
+def _set_aside(scene: Scene, collection: Collection, rollback: contextlib.ExitStack) -> Scene:
+    """Two seas in one place are of no use, so an earlier preset moves to a scene of its own."""
+    aside = bpy.data.scenes.new(collection.name)
+    aside.collection.children.link(collection)
+    aside.world, aside.camera = scene.world, scene.camera
+    aside.render.use_lock_interface = True
+    _set_timing(aside, _timing(scene))
+    factory.improve_render_settings(aside)
+    scene.collection.children.unlink(collection)
+    rollback.callback(scene.collection.children.link, collection)
+    for obj in list(collection.all_objects):
+        if not _is_ours(obj) and obj.name not in scene.objects:
+            scene.collection.objects.link(obj)
+            rollback.callback(scene.collection.objects.unlink, obj)
+    if is_sky_world(scene.world) and not with_role(scene, "SKY"):
+        scene.world = None
+    return aside
+
+
+def _is_ours(obj: Object | None) -> bool:
+    return obj is not None and (role_of(obj) != "NONE" or bool(key_of(obj)) or _is_ours(obj.parent))
+
+
+def _add_contents(scene: Scene, collection: Collection, preset: Preset, kept_sky: Object | None) -> None:
+    named: dict[str, Object] = {}
+    terrains: list[Object] = []
+    made: list[tuple[PresetPart, Object]] = []
+    order = list(dict.fromkeys(["terrain", *_BY_NAME]))
+    for entry in sorted(preset.parts, key=lambda entry: order.index(entry.part)):
+        if entry.part == "sky" and kept_sky:
+            named[entry.placement.name] = kept_sky
+            continue
+        obj = named[entry.placement.name] = _add_part(scene, collection, entry, named, terrains)
+        made.append((entry, obj))
+        if entry.part == "terrain":
+            terrains.append(obj)
+    _update(scene)
+    for entry, obj in made:
+        part = _BY_NAME[entry.part]
+        for key, name in references(entry.settings).items():
+            if getattr(part.group(obj), key) != named[name]:
+                setattr(part.group(obj), key, named[name])
+                part.changed(obj, scene, key)
+        if entry.floater:
+            floaters.make_float(obj, entry.floater)
+    camera = dataclasses.replace(preset.camera, location=_placed(preset.camera, scene, terrains))
+    followed = named[camera.follow] if camera.follow else None
+    scene.camera = cameras.add_camera(collection, camera, preset.camera_target, followed)
+
+
+def _add_part(
+    scene: Scene, collection: Collection, entry: PresetPart, named: dict[str, Object], terrains: list[Object]
+) -> Object:
+    """A reference to a part that is not made yet is left empty."""
+    names = {
+        key: named[name].name if name in named else "" for key, name in references(entry.settings).items()
+    }
+    placement = entry.placement
+    location = _placed(placement, scene, terrains)
+    obj = _BY_NAME[entry.part].create(
+        scene, collection, dataclasses.replace(entry.settings, **names), location
+    )
+    # Asking for a name that is taken could rename the user's object.
+    wanted = placement.name or obj.name
+    numbered = (f"{wanted[:14]}.{number:03}" for number in range(1, len(bpy.data.objects) + 2))
+    obj.name = next(name for name in (wanted, *numbered) if bpy.data.objects.get(name, obj) == obj)
+    obj.rotation_euler, obj.scale = placement.rotation, placement.scale
+    if entry.part in ("terrain", "water"):
+        # The parts that follow are built on these, where they really are.
+        _update(scene)
+    return obj
+
+
+def _placed(placement: Placement | CameraSettings, scene: Scene, terrains: list[Object]) -> Vector3:
+    x, y, z = placement.location
+    if not placement.on_ground:
+        return x, y, z
+    if not terrains:
+        raise WaveSceneError(f"The preset has no terrain at ({x:g}, {y:g}). Add one, or remove 'on_ground'.")
+    from .terrain.heights import height_grid  # type: ignore[import-not-found, unused-ignore]
+
+    frame = Frame(scene)
+    heights = [height_grid(obj, frame, np.array([x]), np.array([y])).item() for obj in terrains]
+    heights = [height for height in heights if math.isfinite(height)]
+    if not heights:
+        raise WaveSceneError(
+            f"The preset has no terrain at ({x:g}, {y:g}). Move that, or remove 'on_ground'."
+        )
+    return x, y, z + max(heights)
+
+
+def capture_preset(scene: Scene, name: str, description: str = "") -> tuple[Preset, list[str]]:
+    """The scene as it stands on this frame, and the kinds of thing in it that a preset cannot hold."""
+    frame = Frame(scene)
+    objects = {obj: part for part in PARTS for obj in with_role(scene, part.role)}
+    if not objects:
+        raise WaveSceneError("The scene has no Wave Scene parts to save. Add some first.")
+    names = {obj.name for obj in objects}
+    lost = set()
+    parts = []
+    for obj, part in objects.items():
+        settings = part.read(obj)
+        outside = [key for key, target in references(settings).items() if target not in names]
+        images = list(references(settings, "image"))
+        lost |= {"images"} if images else set()
+        settings = dataclasses.replace(settings, **dict.fromkeys(outside + images, ""))
+        location, rotation, scale = offsets.own_pose(obj, frame).decompose()
+        placement = Placement(obj.name, location[:], rotation.to_euler()[:], scale[:])
+        floater = floaters.FLOATER.read(obj)
+        parts.append(PresetPart(part.name, placement, settings, floater if floater.enabled else None))
+        lost |= {"parents"} if obj.parent else set()
+    camera = CameraSettings()
+    if scene.camera and scene.camera.type == "CAMERA":
+        followed = cameras.followed_by(scene.camera)
+        camera = cameras.capture_camera(scene.camera, followed if followed in objects else None)
+    if any(len(versions.fcurves(obj)) for obj in (*objects, scene.camera) if obj):
+        lost.add("keyframes")
+    if any(not (_is_ours(obj) or obj.hide_render or obj.type == "CAMERA") for obj in scene.objects):
+        lost.add("your own objects")
+    if scene.world and not is_sky_world(scene.world) and not factory.is_startup_world(scene.world):
+        lost.add("your own world")
+    shot = Shot(description, scene.frame_start, scene.frame_end, frame.fps)
+    return Preset(name, shot, camera, tuple(parts)), sorted(lost)
