@@ -19,7 +19,10 @@ def lit(heights: Array) -> Array:
 
 
 def warped(values: Array, random: np.random.Generator, pixels: float) -> Array:
-    row, column = (np.round(axis + pixels * noise(random, SIZE, 3, 60, 1.8)).astype(int) for axis in np.indices(values.shape))
+    row, column = (
+        np.round(axis + pixels * noise(random, SIZE, 3, 60, 1.8)).astype(int)
+        for axis in np.indices(values.shape)
+    )
     return values[row % SIZE, column % SIZE]
 
 
@@ -65,7 +68,10 @@ def main() -> None:
     atlas = np.vstack([np.pad(tile(random), padding, "wrap") for tile in (sand, grass, rock, snow)])
     save("terrain_tiles.png", np.round(atlas * LEVELS) / LEVELS)
     ground = noise(random, 256, 3, 60, 1.9)
-    save("terrain_type.png", np.interp(ground, (-1.2, -0.7, 0.7, 1.2, 2.1, 2.5), (0, 0.25, 0.25, 0.5, 0.5, 0.75)))
+    save(
+        "terrain_type.png",
+        np.interp(ground, (-1.2, -0.7, 0.7, 1.2, 2.1, 2.5), (0, 0.25, 0.25, 0.5, 0.5, 0.75)),
+    )
 
 
 if __name__ == "__main__":

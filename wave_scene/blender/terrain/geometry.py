@@ -97,7 +97,9 @@ def update(mesh: Mesh, settings: TerrainSettings) -> bool:
     if mesh.get(_VALUES) == _values_key(settings):
         return False
     if not _has_records(mesh):
-        raise WaveSceneError("The mesh was replaced and no longer follows its settings. Undo, or press Rebuild.")
+        raise WaveSceneError(
+            "The mesh was replaced and no longer follows its settings. Undo, or press Rebuild."
+        )
     landscape = landscape_of(mesh, settings)
     field, layers = landscape.field, cover.attributes(landscape, settings)
     if field.heights.shape != grid_shape(mesh):
@@ -165,7 +167,9 @@ class _Edits:
         nearest = np.clip(self._points, plain[:, :2].min(axis=0), plain[:, :2].max(axis=0))
         self._points = np.where(np.abs(nearest - self._points) < reach, nearest, self._points)
         found = self._surface.locate(*self._points.T)
-        self.offsets = np.nan_to_num(np.stack([self._surface.blend(axis, *found) for axis in sculpt.T], axis=1))
+        self.offsets = np.nan_to_num(
+            np.stack([self._surface.blend(axis, *found) for axis in sculpt.T], axis=1)
+        )
 
     def slots(self, triangles: Array) -> Array:
         """The material slot under each triangle; −1 where the user deleted the face."""

@@ -28,7 +28,9 @@ def height_grid(obj: Object, frame: Frame, x: Any, y: Any) -> Array:
     (xx, xy, xz, shift_x), (yx, yy, yz, shift_y), (zx, zy, zz, shift_z) = matrix[:3]
     east, north, area = x.ravel() - shift_x, y.ravel() - shift_y, xx * yy - xy * yx
     if abs(xz) + abs(yz) > 1e-6 * zz or area == 0:
-        return surface_of(obj, frame, matrix[:3, :3]).heights(east, north).reshape(x.shape) + np.float64(shift_z)
+        return surface_of(obj, frame, matrix[:3, :3]).heights(east, north).reshape(x.shape) + np.float64(
+            shift_z
+        )
     local_x, local_y = (yy * east - xy * north) / area, (xx * north - yx * east) / area
     heights = surface_of(obj, frame).heights(local_x, local_y)
     return (heights * zz + zx * local_x + zy * local_y + shift_z).reshape(x.shape)
@@ -36,7 +38,9 @@ def height_grid(obj: Object, frame: Frame, x: Any, y: Any) -> Array:
 
 def visible_mesh(obj: Object, frame: Frame) -> Mesh:
     """The original, unless something alters it: that alone is current once the handler has written to it."""
-    if not obj.data.shape_keys and all(item.type == "DISPLACE" and not item.strength for item in obj.modifiers):
+    if not obj.data.shape_keys and all(
+        item.type == "DISPLACE" and not item.strength for item in obj.modifiers
+    ):
         return obj.data
     depsgraph = frame.depsgraph or frame.scene.view_layers[0].depsgraph
     return obj.evaluated_get(depsgraph).data if depsgraph else obj.data
@@ -50,9 +54,13 @@ def surface_of(obj: Object, frame: Frame, tilt: Array | None = None) -> GridSurf
         points = meshes.read(mesh) if len(mesh.vertices) else np.empty((0, 3), np.float32)
         if tilt is not None:
             return TriangleSurface(meshes.transformed(np.pad(tilt, (0, 1)), points), meshes.triangles(mesh))
-        return _as_grid(mesh, points, geometry.grid_shape(obj.data)) or TriangleSurface(points, meshes.triangles(mesh))
+        return _as_grid(mesh, points, geometry.grid_shape(obj.data)) or TriangleSurface(
+            points, meshes.triangles(mesh)
+        )
 
-    return _surfaces.get((revisions.revision(obj), frame.is_render, tilt is not None and tilt.tobytes()), make)
+    return _surfaces.get(
+        (revisions.revision(obj), frame.is_render, tilt is not None and tilt.tobytes()), make
+    )
 
 
 def _as_grid(mesh: Mesh, points: Array, shape: tuple[int, int]) -> GridSurface | None:

@@ -42,7 +42,10 @@ def set_collider(obj: Object, scene: Scene, is_collider: bool) -> None:
 @node_group(_HOLES, "Geometry")
 def _holes(graph: Graph) -> None:
     slot = graph.node("GeometryNodeInputMaterialIndex").out
-    inputs = {"Geometry": graph.input("Geometry", "Geometry"), "Selection": slot.math("COMPARE", HOLE_SLOT, 0.1)}
+    inputs = {
+        "Geometry": graph.input("Geometry", "Geometry"),
+        "Selection": slot.math("COMPARE", HOLE_SLOT, 0.1),
+    }
     graph.output("Geometry", graph.node("GeometryNodeDeleteGeometry", inputs, domain="FACE").out, "Geometry")
 
 

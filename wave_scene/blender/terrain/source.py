@@ -20,7 +20,9 @@ def store(mesh: Mesh, field: HeightField) -> None:
     """Keep the whole grid, so that a triangle budget or another height loses nothing."""
     heights = np.ascontiguousarray(field.heights, np.float32)
     mesh[_HEIGHTS] = heights.ravel()
-    mesh[_LAYOUT] = [float(value) for value in (*heights.shape, *field.cell, *field.corner, zlib.crc32(heights))]
+    mesh[_LAYOUT] = [
+        float(value) for value in (*heights.shape, *field.cell, *field.corner, zlib.crc32(heights))
+    ]
 
 
 def natural_size(field: HeightField) -> tuple[float, float]:
@@ -33,7 +35,9 @@ def landscape_of(mesh: Mesh, settings: TerrainSettings) -> Landscape:
     if settings.shape != "IMPORTED":
         return generate(settings)
     if _LAYOUT not in mesh:
-        raise WaveSceneError("This terrain has no imported heights. Use File > Import, or choose another shape.")
+        raise WaveSceneError(
+            "This terrain has no imported heights. Use File > Import, or choose another shape."
+        )
     rows, columns, cell_x, cell_y, west, south, _ = layout = tuple(mesh[_LAYOUT])
 
     def survey() -> Landscape:

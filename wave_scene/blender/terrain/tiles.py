@@ -36,11 +36,16 @@ def cut(atlas: Image, count: int) -> tuple[str, list[Image]]:
     def tile(index: int) -> Image:
         top = len(pixels) - index * height
         inner = pixels[top - height + skip_y : top - skip_y, skip_x : pixels.shape[1] - skip_x]
-        image = bpy.data.images.new(f"Terrain Tile {index}", inner.shape[1], len(inner), float_buffer=atlas.is_float)
+        image = bpy.data.images.new(
+            f"Terrain Tile {index}", inner.shape[1], len(inner), float_buffer=atlas.is_float
+        )
         if not atlas.is_float:
             image.colorspace_settings.name = atlas.colorspace_settings.name
         image.pixels.foreach_set(inner.ravel())
         image.pack()
         return image
 
-    return content, [owned(bpy.data.images, f"tile {index} {content}", lambda _, index=index: tile(index)) for index in range(count)]
+    return content, [
+        owned(bpy.data.images, f"tile {index} {content}", lambda _, index=index: tile(index))
+        for index in range(count)
+    ]

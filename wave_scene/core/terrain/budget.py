@@ -17,7 +17,9 @@ Delaunay = Callable[[Array, Array], Array]
 """From (n, 2) points and the (m, 2) edges that must stay, to (t, 3) triangles that face up."""
 
 
-def simplified(field: HeightField, solid: Array, alternating: bool, budget: int, delaunay: Delaunay) -> Working[Array]:
+def simplified(
+    field: HeightField, solid: Array, alternating: bool, budget: int, delaunay: Delaunay
+) -> Working[Array]:
     """At most `budget` triangles of sample numbers, over the grid's triangles that `solid` marks."""
     rows, columns = field.heights.shape
     heights = field.heights.ravel()

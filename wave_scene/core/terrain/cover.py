@@ -23,11 +23,13 @@ def attributes(landscape: Landscape, settings: TerrainSettings) -> dict[str, Arr
     patches = _patches(heights.shape)
     # Snow lingers in gullies, and the tree line follows it at a distance.
     altitude = (heights - settings.snow_line) / max(settings.height, 1e-6) + 0.03 * patches + 0.25 * damp
-    cliff = smoothstep(0.6, 0.85, slope + 0.04 * patches - 0.3 * damp)
+    cliff = smoothstep(0.66, 0.95, slope + 0.04 * patches - 0.3 * damp)
     rock = np.maximum(cliff, smoothstep(-0.3, -0.05, altitude + 0.3 * (slope - 0.5)))
     bare = landscape.shore + np.zeros_like(heights)
     if settings.shape == "CANYON":
-        bare = smoothstep(0.75, 0.5, damp + 0.08 * patches) * smoothstep(0.005, 0.02, heights / max(settings.height, 1e-6))
+        bare = smoothstep(0.75, 0.5, damp + 0.08 * patches) * smoothstep(
+            0.005, 0.02, heights / max(settings.height, 1e-6)
+        )
     gravel = smoothstep(0.62, 0.8, damp) * smoothstep(0.15, 0.05, slope) * 0.45
     soil = (1 - bare) * (1 - gravel)
     rock = np.maximum(rock, landscape.rocky * bare)

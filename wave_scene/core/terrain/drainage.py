@@ -99,7 +99,10 @@ def _route_pits(receivers: Array, heights: Array, outlets: Array) -> None:
     numbers[pits] = np.arange(1, len(pits) + 1)
     basin = numbers.take(_roots(receivers))
     flat, columns = heights.ravel(), heights.shape[1]
-    across, along = np.flatnonzero(basin[1:] != basin[:-1]), np.flatnonzero(basin[columns:] != basin[:-columns])
+    across, along = (
+        np.flatnonzero(basin[1:] != basin[:-1]),
+        np.flatnonzero(basin[columns:] != basin[:-columns]),
+    )
     across = across[(across + 1) % columns > 0]
     one, other = np.concatenate([across, along]), np.concatenate([across + 1, along + columns])
     # The index breaks ties, so that the lowest passes can form no cycle longer than two.

@@ -50,7 +50,9 @@ def erode(land: Land, seed: int, count: int) -> Working[Eroded]:
     heights = land.heights[:: BASE // 32, :: BASE // 32]
     for size, rounds in _ROUNDS.items():
         uplift = land.uplift[:: BASE // size, :: BASE // size]
-        outlets = (land.inland[:: BASE // size, :: BASE // size] <= 0) | border((size, size)) & land.open_edges
+        outlets = (land.inland[:: BASE // size, :: BASE // size] <= 0) | border(
+            (size, size)
+        ) & land.open_edges
         heights = _roughened(_bent(enlarged(heights, size), seed), uplift, seed)
         heights = np.maximum(heights, 0) * ~outlets
         for _ in range(rounds):
@@ -75,7 +77,9 @@ def erode(land: Land, seed: int, count: int) -> Working[Eroded]:
         rivers = Rivers(heights, outlets, random)
         cells = rivers.areas()
         if size > BASE:
-            heights = heights - np.minimum(bare * (0.5 / size) * np.minimum(np.log(cells) / 3, 1), heights / 2)
+            heights = heights - np.minimum(
+                bare * (0.5 / size) * np.minimum(np.log(cells) / 3, 1), heights / 2
+            )
         if size == count:
             return Eroded(rivers.filled(heights, 4e-4 / size), cells / size**2, sediment)
 

@@ -96,7 +96,9 @@ def _reduced(count: int, heights: Array, _areas: Array, *others: Array) -> tuple
     return coarse, rivers.areas() / count**2, *(np.maximum(enlarged(item, count), 0) for item in others)
 
 
-def _with_coast(relief: Array, forms: _Landforms, coast: Coast, settings: TerrainSettings) -> tuple[Array, ...]:
+def _with_coast(
+    relief: Array, forms: _Landforms, coast: Coast, settings: TerrainSettings
+) -> tuple[Array, ...]:
     """Heights with beaches, cliffs and a bed under the water, and the landscape's `shore` and `rocky`."""
     distance = coast.distance * settings.size
     ashore, offshore = np.maximum(distance, 0), np.maximum(-distance, 0)
@@ -106,7 +108,11 @@ def _with_coast(relief: Array, forms: _Landforms, coast: Coast, settings: Terrai
     land = beach + np.minimum(relief * (settings.height - berm), ashore * cliff_slope)
 
     shelf_depth = max(min(_SHELF_DEPTH, settings.depth / 2), 1e-9)
-    shelf = shelf_depth * np.tanh(offshore * (BEACH_SLOPE / shelf_depth) * (1 + 2.5 * coast.rocky * smoothstep(-0.05, 0.0, coast.distance)))
+    shelf = shelf_depth * np.tanh(
+        offshore
+        * (BEACH_SLOPE / shelf_depth)
+        * (1 + 2.5 * coast.rocky * smoothstep(-0.05, 0.0, coast.distance))
+    )
     shelf *= 1 + forms.ripples * smoothstep(0.0, 0.04, -coast.distance) * 0.08
     reach = settings.shelf_width * (1 + 0.06 * forms.ripples)
     deep = smoothstep(0.0, 0.12 * settings.size, offshore - reach)
@@ -118,7 +124,9 @@ def _with_coast(relief: Array, forms: _Landforms, coast: Coast, settings: Terrai
     heights = land - bed * (distance < 0)
     beach_zone = smoothstep(0.002, -0.004, forms.inland + 0.0015 * forms.ripples)
     splash_zone = smoothstep(3.5 * berm, 1.5 * berm, heights + 0.5 * berm * forms.ripples) * coast.rocky
-    rocky = smoothstep(0.3, 0.7, coast.rocky) * smoothstep(-0.02, -0.005, coast.distance + 0.005 * forms.ripples)
+    rocky = smoothstep(0.3, 0.7, coast.rocky) * smoothstep(
+        -0.02, -0.005, coast.distance + 0.005 * forms.ripples
+    )
     return heights, np.maximum(np.maximum(beach_zone, splash_zone), distance < 0), rocky
 
 

@@ -49,7 +49,9 @@ class TerrainSettings:
         1.0, "From plain noise to a landscape carved by its rivers", unit="factor", when=_GENERATED
     )
 
-    beaches: float = setting(0.6, "How much of the coast is sand; the rest is cliff", unit="factor", **_COASTS)
+    beaches: float = setting(
+        0.6, "How much of the coast is sand; the rest is cliff", unit="factor", **_COASTS
+    )
     shelf_width: float = setting(
         70.0, "How far the shallows reach from the shore", unit="m", min=0.0, max=1e5, soft_max=500, **_COASTS
     )

@@ -77,7 +77,9 @@ def _canyon(seed: int) -> Land:
 def _coastal(is_island: bool, seed: int, beaches: float) -> tuple[Land, Coast]:
     x, y = coordinates(_COARSE)
     angle = np.random.default_rng((seed, 12)).uniform(-0.6, 0.6)
-    radius = np.hypot((x * np.cos(angle) + y * np.sin(angle)) / 1.1, (y * np.cos(angle) - x * np.sin(angle)) / 0.9)
+    radius = np.hypot(
+        (x * np.cos(angle) + y * np.sin(angle)) / 1.1, (y * np.cos(angle) - x * np.sin(angle)) / 0.9
+    )
     bays = np.tanh(0.6 * noise((seed, 13), _COARSE, 2.8, 12, 2.1))
     outline = 0.26 + 0.085 * bays - radius
     coarse = _signed_distance(outline if is_island else -outline)
@@ -88,12 +90,12 @@ def _coastal(is_island: bool, seed: int, beaches: float) -> tuple[Land, Coast]:
     rocky = smoothstep(limit - 0.5, limit + 0.5, enlarged(exposure.astype(np.float32), BASE))
     distance = enlarged(coarse, BASE) + rocky * 0.0035 * noise((seed, 15), BASE, 14, 90, 1.7)
     inland = distance - _BEACH_WIDTH * (1 - rocky) + _HEADLAND_CUT * rocky
-    foothills = 0.3 + 0.7 * np.maximum(smoothstep(0.0, 0.11, inland), 0.85 * rocky)
+    foothills = 0.35 + 0.65 * np.maximum(smoothstep(0.0, 0.14, distance), 0.25 * rocky)
     uplift = _ridges(seed, 2.2) * foothills * 1.25
     if not is_island:
         uplift *= 0.3 + 0.7 * _away_from_edges(0.1)
     heights = uplift * np.tanh(np.maximum(inland, 0) * 6) * 0.1
-    return Land(heights, uplift, inland, hillside=5e-4, open_edges=is_island), Coast(distance, rocky)
+    return Land(heights, uplift, inland, hillside=9e-4, open_edges=is_island), Coast(distance, rocky)
 
 
 def _signed_distance(values: Array) -> Array:

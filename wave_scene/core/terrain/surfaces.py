@@ -28,7 +28,9 @@ class GridSurface:
         field = self._field
         rows, columns = field.heights.shape
         column, row = (x - field.corner[0]) / field.cell[0], (y - field.corner[1]) / field.cell[1]
-        inside = (column >= -_EDGE) & (column <= columns - 1 + _EDGE) & (row >= -_EDGE) & (row <= rows - 1 + _EDGE)
+        inside = (
+            (column >= -_EDGE) & (column <= columns - 1 + _EDGE) & (row >= -_EDGE) & (row <= rows - 1 + _EDGE)
+        )
         column, row = np.where(inside, column, 0), np.where(inside, row, 0)
         west, south = np.minimum(column.astype(int), columns - 2), np.minimum(row.astype(int), rows - 2)
         right, up = column - west, row - south
@@ -66,7 +68,9 @@ class TriangleSurface:
         y[1:] -= y[0]
         area = x[1] * y[2] - x[2] * y[1]
         area[area == 0] = np.nan
-        self._to_weights = np.stack([x[0], y[0], y[2] / area, -x[2] / area, -y[1] / area, x[1] / area], axis=1)
+        self._to_weights = np.stack(
+            [x[0], y[0], y[2] / area, -x[2] / area, -y[1] / area, x[1] / area], axis=1
+        )
 
     def _buckets(self, along: Array, axis: int) -> Array:
         place = np.nan_to_num((along - self._low[axis]) / self._bucket[axis])
