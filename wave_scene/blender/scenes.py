@@ -49,7 +49,7 @@ def add_preset(scene: Scene, preset: Preset) -> tuple[Collection, list[str]]:
         if kept_sky:
             notes.append(f"Kept your sky, '{kept_sky.name}'.")
         elif not is_sky_world(scene.world):
-            notes.append("Kept your world. To see the preset's sky, turn on the sky's Replace World.")
+            notes.append("Kept your world. To see the preset's sky, press Use the Sky's World.")
     factory.hide_startup_objects(scene)
     factory.improve_render_settings(scene)
     # The sea is laid out around the camera, which may ride on a part: so parts move before and after.

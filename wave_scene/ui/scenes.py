@@ -13,6 +13,7 @@ from bpy.types import Context, Event, Operator, Panel
 from ..blender import cameras, preset_library, scenes
 from ..blender.part import role_of
 from ..core.errors import WaveSceneError
+from . import sky
 from .operators import Action, in_object_mode, select_only
 from .rows import draw_text
 from .sidebar import SidebarPanel
@@ -153,17 +154,19 @@ class WAVE_SCENE_PT_scenes(SidebarPanel, Panel):
         if chosen:
             button.preset = chosen
             draw_text(layout, next(item[2] for item in _items if item[0] == chosen))
+        sky.draw_offer(layout, context)
         row = layout.row(align=True)
         row.operator("wave_scene.save_preset", icon="FILE_TICK")
         if (folder := preset_library.user_folder()).is_dir():
             row.operator("wm.path_open", text="", icon="FILE_FOLDER").filepath = str(folder)
 
 
-classes = (WAVE_SCENE_OT_add_water_scene, WAVE_SCENE_OT_save_preset, WAVE_SCENE_PT_scenes)
+classes = (WAVE_SCENE_OT_add_water_scene, WAVE_SCENE_OT_save_preset, WAVE_SCENE_PT_scenes, *sky.classes)
 
 
 def register() -> None:
     global _thumbnails
+    sky.register()
     _thumbnails = bpy.utils.previews.new()
     bpy.types.WindowManager.wave_scene_preset = EnumProperty(
         name="Preset", description="The scene to add", items=_preset_items
@@ -171,5 +174,6 @@ def register() -> None:
 
 
 def unregister() -> None:
+    sky.unregister()
     del bpy.types.WindowManager.wave_scene_preset
     bpy.utils.previews.remove(_thumbnails)

@@ -1,8 +1,42 @@
-"""Fades a surface into the air with distance."""
+"""What materials take from the sky: its haze, and its sun."""
 
-from ..nodes import Graph, Socket
+import bpy
+
+from ..nodes import Graph, Socket, node_group
+from . import uniforms
+from .dome import horizon
+
+# Metres over which the air thins: a ray that climbs or falls meets less of it.
+_HAZE_HEIGHT = 1500.0
+# Thin haze is bluer, and darker, than the horizon at which it saturates.
+_THIN_HAZE = (0.5, 0.68, 0.95)
 
 
 def with_haze(graph: Graph, shader: Socket) -> Socket:
-    """`shader` as seen through the scene's haze."""
-    return shader
+    """`shader` as the camera sees it through the scene's haze. Call it last, on the material's own graph."""
+    for material in bpy.data.materials:
+        # Cycles would sample every triangle of an emitting surface as a lamp.
+        if material.node_tree == graph.tree and hasattr(material, "cycles"):
+            material.cycles.emission_sampling = "NONE"
+    return graph.group(_haze(), {"Shader": shader}).out
+
+
+def sun_light(graph: Graph) -> tuple[Socket, Socket]:
+    """The unit vector towards the sun or moon, and its lamp's colour times strength. Zero without a sky."""
+    return uniforms.read(graph, "direction")[0], uniforms.read(graph, "lamp")[0]
+
+
+@node_group("Wave Scene Haze")
+def _haze(graph: Graph) -> None:
+    shader = graph.input("Shader", "Shader")
+    air, _ = uniforms.read(graph, "air")
+    view = -graph.node("NewGeometry")["Incoming"]
+    distance = graph.node("CameraData")["View Distance"]
+    climb = (view.z * distance).math("ABSOLUTE")
+    depth = air.x * distance / (1.0 + climb / _HAZE_HEIGHT)
+    amount = 1.0 - (-depth).math("EXPONENT")
+    # Fog, unlike haze, has the same colour at any distance.
+    whiteness = amount.math("MAXIMUM", air.x * 1500.0)
+    color = graph.group(horizon(), {"Direction": view}).out * graph.mix(whiteness, _THIN_HAZE, (1.0, 1.0, 1.0))
+    seen = amount * graph.node("LightPath")["Is Camera Ray"]
+    graph.output("Shader", graph.mix(seen, shader, graph.node("Emission", {"Color": color}).out), "Shader")

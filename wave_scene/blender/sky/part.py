@@ -1,22 +1,82 @@
-"""The sky part."""
+"""The sky part. Its object is the sun lamp, and it drives the scene's world."""
 
-from dataclasses import dataclass
+import bpy
+from bpy.app.handlers import persistent
+from bpy.types import Depsgraph, Light, Object, Scene
+from mathutils import Matrix, Vector
 
-from ...core.settings import setting
-from ..part import Part
+from ...core.errors import WaveSceneError
+from ...core.sky.clouds import drift
+from ...core.sky.light import SkyLight, sky_light
+from ...core.sky.settings import SkySettings
+from .. import offsets
+from ..frame import Frame
+from ..part import Part, is_quiet
+from . import uniforms, world
 
 
-@dataclass(frozen=True)
-class Settings:
-    weather: float = setting(0.0, "Sky", unit="factor")
-
-
-class _Part(Part[Settings]):
+class Sky(Part[SkySettings]):
     name = "sky"
     label = "Sky"
-    description = "Sky"
+    description = "Add a sky with its sun, clouds, haze and weather"
     icon = "LIGHT_SUN"
-    settings_type = Settings
+    settings_type = SkySettings
+
+    def new_data(self) -> Light:
+        return bpy.data.lights.new("Sun", "SUN")
+
+    def build(self, obj: Object, scene: Scene) -> None:
+        self.maintain(obj, scene)
+
+    def maintain(self, obj: Object, scene: Scene) -> None:
+        if obj.data.users - obj.data.use_fake_user > 1:
+            obj.data = obj.data.copy()
+        offsets.attach(obj)
+        if world.is_free(scene):
+            world.install(scene)
+
+    def animate(self, obj: Object, frame: Frame) -> None:
+        first = frame.objects(self.role)[0]
+        if obj != first:
+            if obj.data != first.data and obj.data.energy:
+                obj.data.energy = 0.0
+            raise WaveSceneError(f"A scene has one sky, and '{first.name}' is in use. Delete one of them.")
+        settings = frame.settings(self, obj)
+        light = sky_light(settings)
+        _set_lamp(obj, light, frame)
+        shown = frame.scene.world
+        if shown is None or shown.library:
+            return
+        if world.is_sky_world(shown):
+            waters = frame.objects("WATER")
+            loop_seconds = waters[0].wave_scene.water.loop_seconds if waters else 0.0
+            uniforms.write(shown, uniforms.of_sky(settings) | {"drift": drift(settings, frame.time, loop_seconds)})
+        else:
+            uniforms.write(shown, uniforms.of_sun(light))
 
 
-SKY = _Part()
+def _set_lamp(obj: Object, light: SkyLight, frame: Frame) -> None:
+    """Writes only what differs, as any write makes EEVEE draw its shadows again."""
+    lamp = obj.data
+    energy = float(light.lamp.max())
+    color = light.lamp / energy if energy else (1.0, 1.0, 1.0)
+    if Vector((lamp.energy, lamp.angle, *lamp.color))[:] != Vector((energy, light.lamp_angle, *color))[:]:
+        lamp.energy, lamp.angle, lamp.color = energy, light.lamp_angle, color
+    pose = offsets.own_pose(obj, frame)
+    aim = Vector(light.direction).to_track_quat("Z", "Y")
+    offset = Matrix.LocRotScale(pose.translation, aim, None) @ pose.inverted_safe()
+    constraint = offsets.constraint_of(obj)
+    if constraint and list(map(tuple, constraint.inverse_matrix)) != list(map(tuple, offset)):
+        offsets.apply(obj, offset)
+
+
+SKY = Sky()
+
+
+@persistent
+def notice_deletion(scene: Scene, _depsgraph: Depsgraph) -> None:
+    """A `depsgraph_update_post` handler: a part that is gone cannot tidy up after itself."""
+    if is_quiet() or not uniforms.has_any(scene.world) or scene.world.library:
+        return
+    if not bpy.app.is_job_running("RENDER") and not Frame(scene).objects(SKY.role):
+        world.release(scene)

@@ -1,11 +1,96 @@
-"""The world that shows a sky."""
+"""The world that shows a sky, and how it comes and goes without costing the user theirs."""
 
-from bpy.types import World
+import math
 
-from ..datablocks import key_of
+import bpy
+from bpy.types import Scene, World
+
+from .. import factory, versions
+from ..datablocks import key_of, stamp
+from ..nodes import Graph, Socket, node_group
+from . import clouds, dome, uniforms
 
 _KEY = "Wave Scene Sky"
+_PREVIOUS = "wave_scene_previous_world"
+# Both are drawn larger than life, as they seem to the eye and in a lens's glare.
+_SUN_RADIUS = math.radians(0.5)
+_MOON_RADIUS = math.radians(0.75)
+_STAR_CELLS = 260.0
 
 
 def is_sky_world(world: World | None) -> bool:
     return key_of(world) == _KEY
+
+
+def is_free(scene: Scene) -> bool:
+    """Whether the scene has no world that anybody made, or chose in place of a sky's."""
+    world = scene.world
+    if world is None:
+        return True
+    return factory.is_startup_world(world) and all(other.get(_PREVIOUS) != world for other in bpy.data.worlds)
+
+
+def install(scene: Scene) -> None:
+    """Give the scene a sky's world. The one that it had stays in the file."""
+    world = stamp(bpy.data.worlds.new(_KEY), _KEY)
+    graph = Graph(versions.empty_node_tree(world))
+    background = graph.node("Background", {"Color": graph.group(_sky()).out})
+    graph.node("OutputWorld", {"Surface": background.out})
+    graph.arrange()
+    # The sun is a lamp. What is left is smooth, so neither engine need search it for light on each frame.
+    world.sun_threshold = 0.0
+    world.probe_resolution = "512"
+    if hasattr(world, "cycles"):
+        world.cycles.sampling_method = "NONE"
+    if previous := scene.world:
+        world[_PREVIOUS] = previous
+        if not previous.library:
+            uniforms.remove(previous)
+            previous.use_fake_user |= not factory.is_startup_world(previous)
+    scene.world = world
+
+
+def release(scene: Scene) -> None:
+    """The scene's sky is gone: bring back the world from before it."""
+    world = scene.world
+    if not is_sky_world(world):
+        uniforms.remove(world)
+        return
+    scene.world = world.get(_PREVIOUS)
+    if not world.users:
+        world.pop(_PREVIOUS, None)
+
+
+def _heavenly_bodies(graph: Graph, direction: Socket) -> Socket:
+    sun, _ = uniforms.read(graph, "direction")
+    color, night = uniforms.read(graph, "disc")
+    is_moon = night.math("GREATER_THAN", 0.0)
+    offset = (direction - sun) / graph.mix(is_moon, _SUN_RADIUS, _MOON_RADIUS)
+    radius = offset.math("LENGTH")
+    seas = graph.node("TexNoise", {"Vector": offset, "Scale": 1.1, "Detail": 1.0}).out.smooth(0.42, 0.6, 1.0, 0.35)
+    glare = 0.05 / (radius * radius + 1.0) ** 1.5
+    disc = radius.smooth(0.85, 1.05, 1.0, 0.0) * graph.mix(is_moon, 1.0, seas) + glare
+
+    grid = direction * _STAR_CELLS
+    star = graph.node("TexWhiteNoise", {"Vector": grid.math("FLOOR")})
+    spot = grid.math("FRACTION").math("DISTANCE", (0.5, 0.5, 0.5)).smooth(0.05, 0.3, 1.0, 0.0)
+    magnitude = star["Value"].remap(0.93, 1.0) ** 7.0 * direction.z.smooth(0.02, 0.3)
+    return color * (disc + spot * magnitude * night * 0.6)
+
+
+@node_group(_KEY)
+def _sky(graph: Graph) -> None:
+    view = graph.node("TexCoord")["Generated"].math("NORMALIZE")
+    direction = view.math("MAXIMUM", (-1.0, -1.0, 0.0)).math("NORMALIZE")
+    clear = graph.group(dome.clear_sky(), {"Direction": direction}).out
+    sheet = graph.group(clouds.cloud_sheet(), {"Direction": direction, "Sky": clear})
+    heaps = graph.group(clouds.cumulus(), {"Direction": direction, "Behind": sheet["Color"], "Sky": clear})
+    # Only the camera sees the disc: the lamp already gives its light and its glitter.
+    open_sky = (1.0 - sheet["Opacity"] * 0.97) * (1.0 - heaps["Opacity"])
+    bodies = _heavenly_bodies(graph, direction) * (open_sky * graph.node("LightPath")["Is Camera Ray"])
+    veil = uniforms.read(graph, "air")[0].y
+    clearness = (-veil / (direction.z + 1e-6)).math("EXPONENT")
+    horizon = graph.group(dome.horizon(), {"Direction": view}).out
+    above = graph.mix(clearness, horizon, heaps["Color"] + bodies)
+    depth = view.z.smooth(-math.sin(math.radians(3.0)), -math.sin(math.radians(0.6)), 1.0, 0.0)
+    graph.output("Color", graph.mix(depth, above, uniforms.read(graph, "deep_water")[0]), "Color")

@@ -1,0 +1,170 @@
+"""From a sky's settings to every colour that its shaders and its lamp need, already exposed."""
+
+import functools
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array, Vector3, smoothstep
+from .scattering import scattered, transmittance
+from .settings import SkySettings
+
+# The dome's colours are polynomials in `level` = (1 + k) z / (z + k), which spreads the horizon out.
+LEVEL_KNEE = 0.15
+_LEVELS = np.array([0.0, 0.16, 0.46, 0.78, 1.0])
+TERMS = len(_LEVELS)
+_UPWARD = LEVEL_KNEE * _LEVELS / (1 - _LEVELS + LEVEL_KNEE)
+_FIT = np.linalg.inv(np.vander(_LEVELS, increasing=True))
+# Towards the sun, and away from it.
+_SIDES = np.cos(np.radians([[15.0], [125.0]]))
+
+_NOON_ELEVATION = math.radians(65)
+_LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
+_MOONLIGHT = np.array([0.55, 0.74, 1.0])
+_DEEP_WATER = np.array([0.004, 0.026, 0.044])
+_STORM_GREY = np.array([0.84, 1.01, 1.2])
+_SUN_ANGLE = math.radians(0.53)
+# Contrast falls to 2% at the limit of visibility (Koschmieder 1924).
+_VISIBLE_DEPTH = 3.912
+# The sun's elevation in degrees at which the lamp, dark for a moment, becomes the moon.
+_HANDOVER = -6.0
+
+
+@dataclass(frozen=True)
+class SkyLight:
+    """Colours are linear radiances; the lamp's is an irradiance."""
+
+    direction: Vector3
+    """Towards the sun, or the moon."""
+    lamp: Array
+    lamp_angle: float
+    dome: Array
+    """(3, TERMS, 3): coefficients of the fourth root of the sunward sky, the far side, and the glow."""
+    disc: Array
+    night: float
+    cumulus: float
+    cumulus_lit: Array
+    cumulus_shade: Array
+    overcast: float
+    sheet_lit: Array
+    sheet_shade: Array
+    gloom: float
+    """How far the sheet shuts out the sun."""
+    extinction: float
+    """Per metre."""
+    veil: float
+    """The optical depth of haze and fog straight up."""
+    deep_water: Array
+
+
+def sun_elevation(time_of_day: float) -> float:
+    return _NOON_ELEVATION * math.sin((time_of_day - 6) * math.pi / 12)
+
+
+def _luminance(color: Array) -> Array:
+    return (color * _LUMINANCE).sum(axis=-1, keepdims=True)
+
+
+def _mix(share: float, low: Array | float, high: Array | float) -> Array:
+    return np.asarray(low + (high - low) * share)
+
+
+def _average(dome: Array) -> Array:
+    """Of the two sides, weighted as they fill a picture and light the ground."""
+    weights = np.array([[0.35], [0.65]]) * [0.03, 0.09, 0.25, 0.4, 0.23]
+    return (dome[:2] * weights[..., None]).sum(axis=(0, 1))
+
+
+def _clear_dome(elevation: float, turbidity: float) -> Array:
+    """(3, TERMS, 3) radiances, with an average luminance of 1."""
+    to_sun = _UPWARD * math.sin(elevation) + np.sqrt(1 - _UPWARD**2) * math.cos(elevation) * _SIDES
+    air, haze, opacity = scattered(np.tile(_UPWARD, (2, 1)), to_sun, math.sin(elevation), turbidity)
+    once = air * (0.06 * (1 + 0.5 * to_sun**2))[..., None] + haze * 0.03
+    # Light scattered more than once comes from all round, in the colour of the high sky.
+    sides = once + opacity * (0.7 * once[:, 3].mean(axis=0) + 0.9 * once[:, 4].mean(axis=0))
+    # A camera's curve deepens the high sky against the horizon.
+    grey = _luminance(sides)
+    sides = grey * (sides / grey) ** np.array([1.0, 1.1, 1.35, 1.5, 1.45])[:, None]
+    dome = np.stack([*sides, haze[0] * 0.6])
+    return dome / _luminance(_average(dome))
+
+
+def _beam(elevation: float, turbidity: float) -> Array:
+    """The colours of sunlight, brightest channel 1, at the sea, the cumulus and the sheet."""
+    upward = np.sin(np.maximum(elevation + np.radians([0.6, 0.0, -0.8]), np.radians([0.6, -0.6, -1.2])))
+    colors = transmittance(np.array([0.05, 1.2, 2.0]), upward, turbidity) ** 0.8
+    # Balanced so that a high sun is nearly white.
+    colors = colors / [1.0, 0.95, 0.86]
+    return colors / colors.max(axis=1, keepdims=True)
+
+
+@functools.lru_cache(maxsize=16)
+def sky_light(settings: SkySettings) -> SkyLight:
+    storm = settings.weather
+    overcast = float(_mix(smoothstep(0.0, 0.8, storm), settings.overcast, 1.0))
+    gloom = float(smoothstep(0.55, 0.95, overcast))
+    fog_density = _VISIBLE_DEPTH / 50 * settings.fog**3
+    haze_density = _VISIBLE_DEPTH / 150_000 * 30**settings.haze + _VISIBLE_DEPTH / 6000 * storm**3
+    veil = 22 * haze_density + 150 * fog_density
+    turbidity = 0.6 + 7 * settings.haze**1.5
+
+    sun = sun_elevation(settings.time_of_day)
+    degrees = math.degrees(sun)
+    night = float(smoothstep(_HANDOVER, -13.0, degrees))
+    elevation = sun if degrees > _HANDOVER else settings.moon_height
+    dome = _clear_dome(max(sun, math.radians(_HANDOVER)), turbidity)
+    dome[2] *= smoothstep(_HANDOVER, -2.0, degrees)
+    beam = _beam(sun, turbidity)
+    # Cloud tops and the high sheet keep the sun after the sea has lost it.
+    beam[0] *= np.interp(degrees, (-0.7, 0.5, 4, 12, 30), (0, 1.2, 3.2, 4.6, 5.0))
+    beam[1] *= np.interp(degrees, (-3, 0, 4, 15), (0, 0.7, 1.1, 1.55))
+    beam[2] *= np.interp(degrees, (-5.5, -2, 1, 6, 15), (0, 0.7, 1.25, 1.2, 1.15))
+    disc = beam[0] / max(beam[0].max(), 1e-9) * np.interp(degrees, (-1, 0, 5, 20), (0, 25, 60, 150))
+    if night:
+        moonlit = _clear_dome(max(settings.moon_height, 0.5), turbidity)
+        moonlit = _mix(0.45, moonlit, _luminance(moonlit) * _MOONLIGHT)
+        moonlit[2] *= 3
+        dome = _mix(night, dome, moonlit)
+        beam = night * _MOONLIGHT * np.array([[0.3], [0.045], [0.04]])
+        disc = night * np.array([3.0, 3.0, 2.8])
+    # This stands in for the eye's adaptation: a real night is a million times darker than noon.
+    brightness = math.exp(np.interp(degrees, (-13, -6, 0, 6, 20), np.log((0.014, 0.05, 0.19, 0.27, 0.32))))
+    dome *= brightness
+
+    ambient = _average(dome)
+    daylight = ambient + beam[0] * max(math.sin(elevation), 0.1) / (2 * math.pi)
+    grey = _mix(0.7 + 0.2 * storm, daylight, _luminance(daylight) * _STORM_GREY) * 0.75 * 0.26**storm
+    # Under cloud the light comes from the horizon; in fog it comes from everywhere.
+    clouded = np.array([[1.25], [1.3], [1.15], [0.9], [0.8]]) * grey * np.array([1.35, 1.0, 0.0])[:, None, None]
+    dome = _mix(gloom, dome, clouded)
+    foggy = -math.expm1(-600 * fog_density)
+    fog_color = _mix(gloom, _mix(0.5, daylight, _luminance(daylight)), grey * 1.2)
+    dome[:2, 0] = _mix(foggy * 0.9, dome[:2, 0], fog_color * np.array([[1.15], [0.95]]))
+    dome[2, 0] = _mix(foggy, dome[2, 0], beam[0] * 0.06 * (1 - gloom))
+    direct = math.exp(-0.5 * veil / max(math.sin(elevation), 0.15))
+    lamp = _mix(gloom, beam[0], _luminance(beam[0]) * _STORM_GREY * 0.07) * (0.1 + 0.9 * direct)
+    shade = _mix(0.45, ambient, _luminance(daylight) * _STORM_GREY) * 0.72
+    lighting = _mix(gloom, daylight, grey)
+
+    gain = 2.0**settings.exposure
+    roots = (np.maximum(dome, 0) * gain) ** 0.25
+    level = math.cos(elevation)
+    return SkyLight(
+        direction=(level * math.cos(settings.sun_direction), level * math.sin(settings.sun_direction), math.sin(elevation)),
+        lamp=lamp * gain,
+        lamp_angle=_SUN_ANGLE + math.radians(40) * max(gloom, 1 - math.exp(-0.2 * veil)) ** 2,
+        dome=(_FIT[None, :, :, None] * roots[:, None]).sum(axis=2),
+        disc=disc * (1 - gloom) ** 3 * gain,
+        night=night,
+        cumulus=float(_mix(storm, settings.clouds, max(settings.clouds, 0.85))),
+        cumulus_lit=_mix(gloom, beam[1], grey * 0.62) * gain,
+        cumulus_shade=_mix(gloom, shade, grey * 0.33) * gain,
+        overcast=overcast,
+        sheet_lit=_mix(gloom, beam[2], grey * (1.0 + 0.9 * storm)) * gain,
+        sheet_shade=_mix(gloom, shade, grey * (0.6 - 0.36 * storm)) * gain,
+        gloom=gloom,
+        extinction=haze_density + fog_density,
+        veil=veil,
+        deep_water=_DEEP_WATER * lighting * 1.6 * gain,
+    )
