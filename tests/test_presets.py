@@ -151,10 +151,10 @@ def test_a_failure_while_building_changes_nothing(scene, build):
 
 
 def test_the_camera_follows_a_part_and_stays_level(scene, build):
-    camera = {"location": [-5, 0, 2], "target": [0, 0, 2], "follow": "Sky"}
-    scene.collection.objects.link(bpy.data.objects.new("Sky", None))
-    build({"format": 1, "camera": camera, "parts": [{"part": "sky", "name": "Sky"}]})
-    (followed,) = with_role(scene, "SKY")
+    camera = {"location": [-5, 0, 2], "target": [0, 0, 2], "follow": "Sea"}
+    scene.collection.objects.link(bpy.data.objects.new("Sea", None))
+    build({"format": 1, "camera": camera, "parts": SMALL["parts"][:1]})
+    (followed,) = with_role(scene, "WATER")
     followed.location, followed.rotation_euler = (10, 20, 1), (0.3, 0.2, np.pi / 2)
     matrix = evaluated(scene.camera).matrix_world
     assert matrix.translation[:] == pytest.approx((10, 15, 3), abs=1e-5)

@@ -1,7 +1,7 @@
 """Makes the sky's two cloud textures. Run: python -m tools.textures.clouds
 
 cumulus.jpg is a ribbon of separate groups of clouds, each rendered as a volume seen from a little below.
-Red is the light that a sun to the upper left gives, green that of one to the upper right, and blue the thickness.
+Red is the light from a sun to the upper left, green from one to the upper right, and blue the thickness.
 cloud_sheet.jpg is a layer seen from straight below: its thickness, then that thickness's slope along x and y.
 """
 
@@ -44,7 +44,9 @@ def wisps(random: Random) -> Array:
     """A tiling volume of fractal noise, drawn out sideways."""
     cycles = np.fft.fftfreq(NOISE_SIZE, 1 / NOISE_SIZE)
     frequency = np.sqrt(cycles[:, None, None] ** 2 + cycles[:, None] ** 2 + (1.5 * cycles) ** 2)
-    spectrum = np.fft.fftn(random.standard_normal((NOISE_SIZE,) * 3)) * (frequency > 1.5) / (frequency + 1) ** 1.9
+    spectrum = (
+        np.fft.fftn(random.standard_normal((NOISE_SIZE,) * 3)) * (frequency > 1.5) / (frequency + 1) ** 1.9
+    )
     field = np.fft.ifftn(spectrum).real.astype(np.float32)
     return field / field.std()
 
@@ -99,7 +101,7 @@ def density(random: Random, width: float, height: float, noises: tuple[Array, Ar
 
 
 def sunlight(extinction: Array, side: int) -> Array:
-    """Light from above, one side and a little in front. It spreads as it goes, as multiple scattering does."""
+    """Light from above, one side and a little in front. It spreads as it goes, as scattered light does."""
     depth = np.zeros_like(extinction)
     for row in range(1, len(extinction)):
         above = depth[row - 1] + 1.5 * extinction[row - 1]
@@ -147,7 +149,10 @@ def ribbon(random: Random) -> Array:
 
 def sheet(random: Random) -> Array:
     size = SHEET_SIZE
-    lumps = sum(-(cells(random, size, count)[0] ** 1.5) * weight for count, weight in ((14, 1.3), (34, 0.8), (80, 0.4)))
+    lumps = sum(
+        -(cells(random, size, count)[0] ** 1.5) * weight
+        for count, weight in ((14, 1.3), (34, 0.8), (80, 0.4))
+    )
     field = noise(random, size, 2.5, falloff=1.55, stretch=1.25) + lumps
     rows, columns = np.indices((size, size))
     swirl = [noise(random, size, 4, 90, falloff=1.9) * 6 for _ in range(2)]

@@ -18,6 +18,7 @@ from .frame import Frame
 from .part import quietly, role_of, with_role
 from .parts import PARTS
 from .sky.world import is_sky_world
+from .terrain.heights import height_grid
 
 _BY_NAME = {part.name: part for part in PARTS}
 _PRESET = "preset"
@@ -162,10 +163,6 @@ def _placed(placement: Placement | CameraSettings, scene: Scene, terrains: list[
     x, y, z = placement.location
     if not placement.on_ground:
         return x, y, z
-    if not terrains:
-        raise WaveSceneError(f"The preset has no terrain at ({x:g}, {y:g}). Add one, or remove 'on_ground'.")
-    from .terrain.heights import height_grid  # type: ignore[import-not-found, unused-ignore]
-
     frame = Frame(scene)
     heights = [height_grid(obj, frame, np.array([x]), np.array([y])).item() for obj in terrains]
     heights = [height for height in heights if math.isfinite(height)]

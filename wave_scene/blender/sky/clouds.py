@@ -7,7 +7,7 @@ from ..datablocks import texture
 from ..nodes import Graph, Socket, node_group
 from . import uniforms
 
-# From far to near: how often the ribbon goes round, its lower edge in degrees, and how clear the air leaves it.
+# From far to near: how often the ribbon goes round, its lower edge in degrees, and how clearly it is seen.
 _RINGS = ((7, 0.15, 0.42), (4, 0.7, 0.6), (2, 1.7, 0.8), (1, 6.0, 0.95))
 # The sheet curves down to the horizon, as it does over a round Earth.
 _CURVE = 0.07

@@ -37,6 +37,8 @@ def _haze(graph: Graph) -> None:
     amount = 1.0 - (-depth).math("EXPONENT")
     # Fog, unlike haze, has the same colour at any distance.
     whiteness = amount.math("MAXIMUM", air.x * 1500.0)
-    color = graph.group(horizon(), {"Direction": view}).out * graph.mix(whiteness, _THIN_HAZE, (1.0, 1.0, 1.0))
+    color = graph.group(horizon(), {"Direction": view}).out * graph.mix(
+        whiteness, _THIN_HAZE, (1.0, 1.0, 1.0)
+    )
     seen = amount * graph.node("LightPath")["Is Camera Ray"]
     graph.output("Shader", graph.mix(seen, shader, graph.node("Emission", {"Color": color}).out), "Shader")

@@ -50,7 +50,9 @@ class Sky(Part[SkySettings]):
         if world.is_sky_world(shown):
             waters = frame.objects("WATER")
             loop_seconds = waters[0].wave_scene.water.loop_seconds if waters else 0.0
-            uniforms.write(shown, uniforms.of_sky(settings) | {"drift": drift(settings, frame.time, loop_seconds)})
+            uniforms.write(
+                shown, uniforms.of_sky(settings) | {"drift": drift(settings, frame.time, loop_seconds)}
+            )
         else:
             uniforms.write(shown, uniforms.of_sun(light))
 
@@ -66,7 +68,7 @@ def _set_lamp(obj: Object, light: SkyLight, frame: Frame) -> None:
     aim = Vector(light.direction).to_track_quat("Z", "Y")
     offset = Matrix.LocRotScale(pose.translation, aim, None) @ pose.inverted_safe()
     constraint = offsets.constraint_of(obj)
-    if constraint and list(map(tuple, constraint.inverse_matrix)) != list(map(tuple, offset)):
+    if constraint and constraint.inverse_matrix != offset:
         offsets.apply(obj, offset)
 
 

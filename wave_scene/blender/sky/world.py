@@ -67,7 +67,9 @@ def _heavenly_bodies(graph: Graph, direction: Socket) -> Socket:
     is_moon = night.math("GREATER_THAN", 0.0)
     offset = (direction - sun) / graph.mix(is_moon, _SUN_RADIUS, _MOON_RADIUS)
     radius = offset.math("LENGTH")
-    seas = graph.node("TexNoise", {"Vector": offset, "Scale": 1.1, "Detail": 1.0}).out.smooth(0.42, 0.6, 1.0, 0.35)
+    seas = graph.node("TexNoise", {"Vector": offset, "Scale": 1.1, "Detail": 1.0}).out.smooth(
+        0.42, 0.6, 1.0, 0.35
+    )
     glare = 0.05 / (radius * radius + 1.0) ** 1.5
     disc = radius.smooth(0.85, 1.05, 1.0, 0.0) * graph.mix(is_moon, 1.0, seas) + glare
 

@@ -136,7 +136,9 @@ def sky_light(settings: SkySettings) -> SkyLight:
     daylight = ambient + beam[0] * max(math.sin(elevation), 0.1) / (2 * math.pi)
     grey = _mix(0.7 + 0.2 * storm, daylight, _luminance(daylight) * _STORM_GREY) * 0.75 * 0.26**storm
     # Under cloud the light comes from the horizon; in fog it comes from everywhere.
-    clouded = np.array([[1.25], [1.3], [1.15], [0.9], [0.8]]) * grey * np.array([1.35, 1.0, 0.0])[:, None, None]
+    clouded = (
+        np.array([[1.25], [1.3], [1.15], [0.9], [0.8]]) * grey * np.array([1.35, 1.0, 0.0])[:, None, None]
+    )
     dome = _mix(gloom, dome, clouded)
     foggy = -math.expm1(-600 * fog_density)
     fog_color = _mix(gloom, _mix(0.5, daylight, _luminance(daylight)), grey * 1.2)
@@ -151,7 +153,11 @@ def sky_light(settings: SkySettings) -> SkyLight:
     roots = (np.maximum(dome, 0) * gain) ** 0.25
     level = math.cos(elevation)
     return SkyLight(
-        direction=(level * math.cos(settings.sun_direction), level * math.sin(settings.sun_direction), math.sin(elevation)),
+        direction=(
+            level * math.cos(settings.sun_direction),
+            level * math.sin(settings.sun_direction),
+            math.sin(elevation),
+        ),
         lamp=lamp * gain,
         lamp_angle=_SUN_ANGLE + math.radians(40) * max(gloom, 1 - math.exp(-0.2 * veil)) ** 2,
         dome=(_FIT[None, :, :, None] * roots[:, None]).sum(axis=2),

@@ -34,17 +34,19 @@ def _optical_depth(columns: Array) -> Array:
 
 
 def transmittance(height: Array, upward: Array, turbidity: float) -> Array:
-    """(..., 3): the share of sunlight that reaches `height` km; `upward` is the sine of the sun's elevation."""
+    """(..., 3): the share of sunlight that reaches `height` km; `upward` is the sine of its elevation."""
     radius = _EARTH + height
     distance, step = _march(radius, upward, 14)
     columns = (_densities(_radius_at(radius, upward, distance), turbidity) * step).sum(axis=-1)
     return np.exp(-_optical_depth(columns))
 
 
-def scattered(upward: Array, to_sun: Array, sun_upward: float, turbidity: float) -> tuple[Array, Array, Array]:
+def scattered(
+    upward: Array, to_sun: Array, sun_upward: float, turbidity: float
+) -> tuple[Array, Array, Array]:
     """For view rays, given by the sine of their elevation and the cosine of their angle to the sun.
 
-    Returns, each (..., 3), the light scattered by air and by haze before their phase functions, and the opacity.
+    Returns, each (..., 3), the light from air and from haze before their phase functions, and the opacity.
     """
     eye = np.full(to_sun.shape, _EARTH + 0.05)
     distance, step = _march(eye, upward, 24)
