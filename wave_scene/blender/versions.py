@@ -73,3 +73,12 @@ def action_fcurves(action: Any) -> list[FCurve]:
         return list(action.fcurves)
     strips = (strip for layer in action.layers for strip in layer.strips)
     return [curve for strip in strips for channels in strip.channelbags for curve in channels.fcurves]
+
+
+def strips(sequence_editor: Any) -> Any:
+    return sequence_editor.strips if bpy.app.version >= (4, 4, 0) else sequence_editor.sequences
+
+
+def reset_white_balance(view_settings: Any) -> None:
+    if bpy.app.version >= (4, 3, 0):
+        view_settings.use_white_balance = False

@@ -1,0 +1,27 @@
+"""The picture of the sidebar in the docs: `tools/window tools/in_blender/screenshot.py [PRESET]`."""
+
+import sys
+from pathlib import Path
+
+import bpy
+
+from tools.in_blender import screen
+
+PICTURE = Path(__file__).resolve().parents[2] / "docs/images/sidebar.png"
+
+
+def steps() -> screen.Waits:
+    preset = sys.argv[1] if len(sys.argv) > 1 else "island"
+    scene = bpy.context.scene
+    scene.eevee.taa_samples = 4
+    scene.render.filepath = "//render/"
+    bpy.context.window_manager.wave_scene_preset = preset
+    with screen.in_view():
+        bpy.ops.wave_scene.add_water_scene(preset=preset)
+    yield 1.0
+    yield from screen.until(lambda: not bpy.app.is_job_running("SHADER_COMPILATION"), 600)
+    # One sample a redraw.
+    for _ in range(2 * scene.eevee.taa_samples):
+        yield 0.5
+    PICTURE.parent.mkdir(exist_ok=True)
+    screen.screenshot(PICTURE)

@@ -1,0 +1,1 @@
+"""Final renders: what would spoil one, and rendering in a separate Blender."""

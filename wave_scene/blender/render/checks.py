@@ -1,0 +1,170 @@
+"""What would spoil a final render, and how to put each right. The panel runs `find` on every redraw."""
+
+import os
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import bpy
+from bpy.types import Camera, Image, Object, Scene
+
+from ...files.presets import CameraSettings
+from .. import cameras, handlers
+from ..frame import scene_objects
+from ..meshes import lock_interface
+from ..part import quietly, role_of, with_role
+from ..parts import PARTS
+from ..problems import problem_of
+from ..sky.part import SKY
+from . import devices, movie, safety
+
+HORIZON = 100_000.0
+
+
+@dataclass(frozen=True)
+class Check:
+    remedy: str
+    """The button's label."""
+    find: Callable[[Scene], str]
+    """The problem as a sentence; empty if there is none."""
+    fix: Callable[[Scene], object]
+    stops_render: bool = False
+
+
+def _when(is_wrong: Callable[[Scene], object], problem: str) -> Callable[[Scene], str]:
+    return lambda scene: problem if is_wrong(scene) else ""
+
+
+def _cameras(scene: Scene) -> list[Object]:
+    return [obj for obj in (scene.camera, *(marker.camera for marker in scene.timeline_markers)) if obj]
+
+
+def _set_camera(scene: Scene) -> None:
+    found = next((obj for obj in scene.objects if obj.type == "CAMERA"), None)
+    scene.camera = found or cameras.add_camera(scene.collection, CameraSettings(), (0.0, 0.0, 1.0), None)
+
+
+def _short_sighted(scene: Scene) -> list[Camera]:
+    oceans = [obj for obj in with_role(scene, "WATER") if obj.wave_scene.water.kind == "OCEAN"]
+    # A bounded patch needs only its own size.
+    reach = min(max((max(obj.dimensions[:]) for obj in oceans if not obj.hide_render), default=0.0), HORIZON)
+    return [obj.data for obj in _cameras(scene) if obj.type == "CAMERA" and obj.data.clip_end < reach]
+
+
+def _extend_clipping(scene: Scene) -> None:
+    for camera in _short_sighted(scene):
+        camera.clip_end = cameras.CLIP_END
+
+
+def _is_dark(scene: Scene) -> bool:
+    return not scene.world and not any(obj.type == "LIGHT" for obj in scene.objects)
+
+
+def _light(scene: Scene) -> None:
+    if skies := with_role(scene, "SKY"):
+        _rebuild(scene, skies)
+    else:
+        SKY.create(scene, scene.collection, SKY.settings_type())
+
+
+def _broken(scene: Scene) -> list[Object]:
+    return [obj for obj in scene_objects(scene) if role_of(obj) != "NONE" and problem_of(obj)]
+
+
+def _first_problem(scene: Scene) -> str:
+    return next((f"{obj.name}: {problem_of(obj)}" for obj in _broken(scene)), "")
+
+
+def _rebuild(scene: Scene, objects: list[Object]) -> None:
+    with quietly():
+        for obj in objects:
+            next(part for part in PARTS if part.role == role_of(obj)).build(obj, scene)
+
+
+def _has_idle_gpu(scene: Scene) -> bool:
+    return scene.render.engine == "CYCLES" and bool(devices.best_backend()) and not devices.gpus_in_use(scene)
+
+
+def _painted() -> list[Image]:
+    return [
+        image for image in bpy.data.images if image.is_dirty and image.users and image.type != "COMPOSITING"
+    ]
+
+
+def _unsaved_paint(_scene: Scene) -> str:
+    return next(
+        (f"'{image.name}' has unsaved paint, which a farm would not see." for image in _painted()), ""
+    )
+
+
+def _pack_paint(_scene: Scene) -> None:
+    for image in _painted():
+        image.pack()
+
+
+def _writes_to_temporary_folder(scene: Scene) -> bool:
+    return os.path.normpath(scene.render.filepath) in (os.path.normpath("/tmp"), tempfile.gettempdir())
+
+
+def _choose_output(scene: Scene) -> None:
+    if bpy.data.filepath:
+        scene.render.filepath = f"//render/{bpy.path.clean_name(Path(bpy.data.filepath).stem)}_"
+        return
+    folders = (Path.home() / "Wave Scene" / f"Render {number}" for number in range(1, 10_000))
+    scene.render.filepath = f"{next(folder for folder in folders if not folder.exists())}{os.sep}"
+
+
+CHECKS = {
+    "CAMERA": Check(
+        "Set Camera",
+        _when(lambda scene: not _cameras(scene), "The scene has no camera."),
+        _set_camera,
+        stops_render=True,
+    ),
+    "CLIPPING": Check(
+        "Extend Clip Distance",
+        _when(_short_sighted, "The camera's clip distance ends short of the horizon."),
+        _extend_clipping,
+    ),
+    "DARK": Check("Add Sky", _when(_is_dark, "The scene has no world and no light."), _light),
+    "PART": Check("Rebuild", _first_problem, lambda scene: _rebuild(scene, _broken(scene)[:1])),
+    "LOCK": Check(
+        "Lock Interface",
+        _when(
+            lambda scene: not scene.render.use_lock_interface and safety.has_live_parts(scene),
+            "Without Lock Interface, a render from the window can crash.",
+        ),
+        lock_interface,
+    ),
+    "GPU": Check("Use GPU", _when(_has_idle_gpu, "Cycles is not using the GPU."), devices.use_gpu),
+    "DENOISER": Check(
+        "Turn Denoising Off",
+        _when(devices.lacks_denoiser, "This Blender was built without a denoiser."),
+        lambda scene: setattr(scene.cycles, "use_denoising", False),
+        stops_render=True,
+    ),
+    "ODD_SIZE": Check(
+        "Round Size Up",
+        _when(movie.has_odd_size, "Video needs an even width and height."),
+        movie.make_size_even,
+        stops_render=True,
+    ),
+    "PAINT": Check("Pack Painted Images", _unsaved_paint, _pack_paint),
+    "OUTPUT": Check(
+        "Use Own Folder",
+        _when(_writes_to_temporary_folder, "Frames go to the temporary folder, which other files share."),
+        _choose_output,
+    ),
+}
+
+
+def problems(scene: Scene) -> dict[str, str]:
+    """What is wrong, by the key of its check."""
+    return {key: problem for key, check in CHECKS.items() if (problem := check.find(scene))}
+
+
+def fix(scene: Scene, key: str) -> None:
+    if CHECKS[key].find(scene):
+        CHECKS[key].fix(scene)
+        handlers.refresh(scene)
