@@ -10,8 +10,9 @@ from .transforms import axis_rotations, interpolated, normalised
 _SHORTEST_STEP = 1e-5
 
 
-def bezier_points(left: Array, knots: Array, right: Array, resolution: int, is_cyclic: bool) -> Array:
-    """`resolution` samples of each segment. Rows are control points and their handles, of any width."""
+def bezier_points(controls: Array, resolution: int, is_cyclic: bool) -> Array:
+    """`resolution` samples of each segment. `controls` is (3, n, any width): left handles, points, right."""
+    left, knots, right = controls
     share = (np.arange(resolution) / resolution)[None, :, None]
     rest = 1 - share
     ends = (knots, right, np.roll(left, -1, axis=0), np.roll(knots, -1, axis=0))

@@ -1,22 +1,82 @@
 """The fountain part."""
 
-from dataclasses import dataclass
+import math
 
-from ...core.settings import setting
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...core.particles import fountain
+from ...core.particles.engine import Instant
+from ...core.particles.fountain_settings import FountainSettings
+from .. import children, meshes, track
+from ..frame import Frame
+from ..keyframes import Keyframes
 from ..part import Part
+from . import basin, materials, points
+
+_PATH = "wave_scene.fountain."
+_RIPPLE_SECONDS = 2.0
 
 
-@dataclass(frozen=True)
-class Settings:
-    amount: float = setting(0.0, "Fountain", unit="factor")
-
-
-class _Part(Part[Settings]):
+class Fountain(Part[FountainSettings]):
     name = "fountain"
     label = "Fountain"
-    description = "Fountain"
+    description = "Add a fountain of particles"
     icon = "PARTICLES"
-    settings_type = Settings
+    settings_type = FountainSettings
+    writes_mesh = True
+
+    def build(self, obj: Object, scene: Scene) -> None:
+        settings = self.read(obj)
+        materials.assign(obj, settings.look)
+        points.build(obj, scene, settings.count)
+        basin.build(obj, settings.basin)
+
+    def maintain(self, obj: Object, scene: Scene) -> None:
+        points.maintain(obj)
+        track.refresh(obj, scene)
+        if (radius := self.group(obj).basin) and basin.KEY not in children.by_key(obj):
+            basin.build(obj, radius)
+
+    def animate(self, obj: Object, frame: Frame) -> None:
+        settings, instant = frame.settings(self, obj), points.instant(frame)
+        start, end = np.array(settings.color), np.array(settings.end_color)
+        materials.set_colors(obj, start, start + (end - start) * settings.fade)
+        if settings.basin:
+            basin.animate(obj, 2 * math.pi * instant.cycles(_RIPPLE_SECONDS, 0.0)[1], settings.visible)
+        if not settings.visible:
+            points.hide(obj)
+            return
+        keys = Keyframes(obj)
+        keyed = {
+            path.removeprefix(_PATH): values
+            for path, curves in keys.curves.items()
+            if path.startswith(_PATH) and (values := [point.co.y for point in curves[0].keyframe_points])
+        }
+        plan = fountain.plan_for(settings, keyed)
+        history = None
+        if keyed.keys() & vars(plan).keys() or track.is_moving(obj):
+            history = _history(keys, frame, settings, plan, instant)
+        points.write(obj, *fountain.spray(settings, plan, instant, frame.fps, history))
 
 
-FOUNTAIN = _Part()
+def _history(
+    keys: Keyframes, frame: Frame, settings: FountainSettings, plan: fountain.Plan, instant: Instant
+) -> fountain.History:
+    held = instant.held * frame.fps
+    first = math.floor(held - fountain.longest_flight(plan, frame.fps, instant)) - 1
+    numbers = np.append(np.arange(first, math.ceil(held) + 2), frame.number)
+    values = {}
+    for name in ("lift", "spread"):
+        if _PATH + name in keys.curves:
+            past = keys.at(_PATH + name, numbers)
+            # A change that is not keyed yet shows too.
+            values[name] = np.maximum(past[:-1] + getattr(settings, name) - past[-1], 0)
+    if track.is_moving(keys.block):
+        matrices = track.world_matrices(keys.block, frame, numbers)
+        starts = meshes.transformed(np.linalg.pinv(matrices[-1]), matrices[:-1, :3, 3])
+        values |= dict(zip("xyz", starts.T, strict=True))
+    return fountain.History(first, {name: table.astype(np.float32) for name, table in values.items()})
+
+
+FOUNTAIN = Fountain()

@@ -51,8 +51,8 @@ def _sample(curve: Curve) -> paths.Path | None:
         left, knots, right = controls[:, 2:5], controls[:, 5:8], controls[:, 8:]
         # Handles a third of the way to each neighbour make tilt and radius linear.
         before, after = ((2 * extras + np.roll(extras, step, axis=0)) / 3 for step in (1, -1))
-        rows = (np.hstack(pair) for pair in ((left, before), (knots, extras), (right, after)))
-        points = paths.bezier_points(*rows, spline.resolution_u, is_cyclic)
+        rows = np.stack([np.hstack(pair) for pair in ((left, before), (knots, extras), (right, after))])
+        points = paths.bezier_points(rows, spline.resolution_u, is_cyclic)
         end_tangents = np.stack([right[0] - knots[0], knots[-1] - left[-1]])
     else:
         points = np.hstack([controls[:, 2:5], extras])

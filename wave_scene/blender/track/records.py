@@ -69,7 +69,7 @@ def update(obj: Object, scene: Scene) -> None:
     with quietly(), _without_offsets(sources.objects), _stage(obj, scene) as stage:
         for index in range(len(matrices)):
             stage.frame_set(first + index)
-            matrices[index] = obj.evaluated_get(stage.view_layers[0].depsgraph).matrix_world
+            matrices[index] = np.array(obj.evaluated_get(stage.view_layers[0].depsgraph).matrix_world)
     obj[_PROPERTY] = {"format": _FORMAT, "key": sources.key, "first": first, "matrices": matrices.ravel()}
 
 

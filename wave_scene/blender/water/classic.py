@@ -1,14 +1,58 @@
-"""Classic water as a mesh."""
+"""Classic water as a mesh, with its scrolling, additive material."""
 
-from bpy.types import Object
+from bpy.types import Material, Object
 
+from ...core.water import classic
 from ...core.water.classic import ClassicWaterSettings
+from .. import meshes, slots
+from ..datablocks import set_uniform, texture
 from ..frame import Frame
+from ..nodes import Graph, Socket, new_material
+from ..sky.haze import with_haze
+
+_UV_MAP = "UVMap"
+# Scroll, darkness, facets; gloss.
+_LOOK = "wave_classic"
+_TINT = "wave_tint"
 
 
 def build(obj: Object, settings: ClassicWaterSettings) -> None:
-    pass
+    mesh, triangles = obj.data, classic.triangles(settings)
+    meshes.fill(mesh, classic.positions(settings, 0.0), triangles, smooth=False)
+    mesh.uv_layers.new(name=_UV_MAP)
+    meshes.write(mesh, _UV_MAP, classic.texture_coordinates(settings)[triangles.ravel()])
+    meshes.mark_deforming(obj)
+    slots.assign(mesh, "Wave Scene Classic Water", _material)
 
 
 def animate(obj: Object, settings: ClassicWaterSettings, frame: Frame) -> None:
-    pass
+    meshes.write(obj.data, "position", classic.positions(settings, frame.time))
+    obj.data.update()
+    scroll = classic.scroll(settings, frame.time)
+    set_uniform(obj, _LOOK, (scroll, settings.blend == "DARK", settings.facets, settings.gloss))
+    set_uniform(obj, _TINT, settings.tint)
+
+
+def _surface(graph: Graph) -> Socket:
+    look, gloss = graph.uniform(_LOOK)
+    at = graph.node("TexCoord")["UV"] + graph.vector(look.x, 0.0)
+    color = graph.image(texture("water.png"), at)["Color"] * graph.uniform(_TINT)[0]
+    color = graph.mix(look.y, color, color * color)
+    # A level face adds exactly the colour.
+    slope = graph.node("NewGeometry")["Normal"].math("DOT_PRODUCT", (-3.0, -2.0, 0.0))
+    shade = (slope * look.z + 1.0).math("MAXIMUM", 0.0)
+    # It adds to the picture, and lights nothing.
+    glow = graph.node(
+        "Emission", {"Color": color, "Strength": shade * (1.0 - graph.node("LightPath")["Is Diffuse Ray"])}
+    )
+    fresnel = graph.node("LayerWeight", {"Blend": 0.5})["Facing"] ** 5.0 * 0.98 + 0.02
+    mirror = graph.node("BsdfAnisotropic", {"Color": fresnel * gloss, "Roughness": 0.15})
+    added = graph.node("AddShader", {0: glow.out, 1: mirror.out}).out
+    return with_haze(graph, graph.node("AddShader", {0: added, 1: graph.node("BsdfTransparent").out}).out)
+
+
+def _material(name: str) -> Material:
+    material = new_material(name, _surface)
+    material.surface_render_method = "BLENDED"
+    material.diffuse_color = (0.05, 0.3, 0.5, 0.8)
+    return material

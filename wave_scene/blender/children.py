@@ -1,0 +1,31 @@
+"""Helper objects that a part keeps as its children. A stamp finds them, as names can change."""
+
+from collections.abc import Callable
+
+import bpy
+from bpy.types import ID, Object
+
+from .datablocks import key_of, stamp
+
+
+def by_key(obj: Object) -> dict[str, Object]:
+    return {key_of(child): child for child in reversed(obj.children)}
+
+
+def ensure(obj: Object, key: str, new_data: Callable[[str], ID]) -> Object:
+    """The child made for `key`, with data of its own; made now if it was deleted or not duplicated."""
+    child = by_key(obj).get(key)
+    if child is None:
+        child = stamp(bpy.data.objects.new(key, new_data(key)), key)
+        child.parent = obj
+    elif child.data.users > 1:
+        child.data = child.data.copy()
+    if not child.users_collection:
+        for collection in obj.users_collection:
+            collection.objects.link(child)
+    return child
+
+
+def remove(obj: Object, key: str) -> None:
+    if child := by_key(obj).get(key):
+        bpy.data.batch_remove([child, child.data] if child.data.users == 1 else [child])

@@ -1,0 +1,55 @@
+"""What particles are made of. Colours come from the object, so that all can share these."""
+
+from collections.abc import Callable, Sequence
+
+from bpy.types import Material, Object
+
+from .. import slots
+from ..datablocks import set_uniform
+from ..nodes import Graph, Socket, new_material
+from ..sky.haze import with_haze
+
+_START, _END = "wave_start_color", "wave_end_color"
+
+
+def set_colors(obj: Object, start: Sequence[float], end: Sequence[float]) -> None:
+    """The colours at ages 0 and 1."""
+    set_uniform(obj, _START, start)
+    set_uniform(obj, _END, end)
+
+
+def assign(obj: Object, look: str) -> None:
+    """Give `obj` the material for "PLAIN" or "WATER", unless it has one of the user's."""
+    slots.assign(obj.data, f"Wave Scene {look.title()} Particles", lambda name: _material(name, _LOOKS[look]))
+
+
+def scattering(graph: Graph, color: Socket | tuple[float, float, float]) -> Socket:
+    """Water in drops too fine to see: as bright lit from behind as from the front."""
+    lit = [graph.node(kind, {"Color": color}).out for kind in ("BsdfDiffuse", "BsdfTranslucent")]
+    return graph.node("AddShader", dict(enumerate(lit))).out
+
+
+def _color(graph: Graph) -> Socket:
+    return graph.mix(graph.attribute("age")["Fac"], graph.uniform(_START)[0], graph.uniform(_END)[0])
+
+
+def _plain(graph: Graph) -> Socket:
+    return graph.node("Emission", {"Color": _color(graph)}).out
+
+
+def _water(graph: Graph) -> Socket:
+    """White where the jet is full of air; clear, glinting drops as it breaks up."""
+    color = _color(graph)
+    # A ball of water shows its surroundings upside down, and mirrors them at its rim.
+    clear = graph.node("BsdfAnisotropic", {"Color": color, "Roughness": 0.22}).out
+    white = scattering(graph, color * 0.75)
+    return graph.mix(graph.attribute("age")["Fac"].smooth(0.1, 0.8, 0.08, 0.3), white, clear)
+
+
+_LOOKS = {"PLAIN": _plain, "WATER": _water}
+
+
+def _material(name: str, surface: Callable[[Graph], Socket]) -> Material:
+    material = new_material(name, lambda graph: with_haze(graph, surface(graph)))
+    material.diffuse_color = (0.7, 0.86, 1.0, 1.0)
+    return material

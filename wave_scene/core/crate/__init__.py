@@ -1,0 +1,1 @@
+"""The crate: its boards and its classic motion."""

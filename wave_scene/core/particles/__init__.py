@@ -1,0 +1,1 @@
+"""Particles whose positions are closed-form functions of time."""
