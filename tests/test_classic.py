@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from mathutils import Matrix, Vector
 from mathutils.bvhtree import BVHTree
 
-from wave_scene.blender import children, datablocks, meshes, offsets
+from wave_scene.blender import children, datablocks, meshes, offsets, versions
+from wave_scene.blender.nodes import Graph
 from wave_scene.core.water import classic
 from wave_scene.core.water.classic import ClassicWaterSettings
 
@@ -24,6 +25,7 @@ def linear_light(scene, engine="cycles", size=(32, 32), samples=8):
 
 def look_straight(location, scale):
     camera = add_camera(location)
+    camera.rotation_euler = (0, 0, 0)
     camera.data.type, camera.data.ortho_scale = "ORTHO", scale
 
 
@@ -83,8 +85,8 @@ def test_classic_water_runs_into_its_loop_without_a_jump(kind, loop, speed):
 
 def check_additive_water(scene, engine):
     scene.world = bpy.data.worlds.new("Behind")
-    scene.world.use_nodes = True
-    scene.world.node_tree.nodes["Background"].inputs["Color"].default_value = (0.2, 0.1, 0.05, 1)
+    graph = Graph(versions.empty_node_tree(scene.world))
+    graph.node("OutputWorld", {"Surface": graph.node("Background", {"Color": (0.2, 0.1, 0.05)}).out})
     for x, blend in ((-30, "BRIGHT"), (30, "DARK")):
         add("water", kind="LINEAR", amplitude=0, blend=blend).location.x = x
     image = datablocks.texture("water.png")

@@ -117,8 +117,8 @@ def test_keyframed_lift_leaves_particles_in_flight_alone(scene):
     for number, lift in ((5000, 8.0), (5001, 0.0)):
         keyed.wave_scene.fountain.lift = lift
         keyed.keyframe_insert("wave_scene.fountain.lift", frame=number)
-    scene.frame_set(5010)
-    is_old = (attribute(steady, "age") > 0.6) & (attribute(steady)[:, 2] > 1)
+    scene.frame_set(5002)
+    is_old = attribute(steady)[:, 2] > 1
     assert is_old.sum() > 100
     np.testing.assert_allclose(attribute(keyed)[is_old], attribute(steady)[is_old], atol=1e-4)
     scene.frame_set(5060)
@@ -152,13 +152,13 @@ def test_nothing_is_relaunched_while_the_shutter_is_open(scene, part):
 
 
 def check_a_blurred_fountain(scene, engine):
-    obj = add("fountain", count=40, size=0.04, color=(1, 0, 0), spread=5)
+    obj = add("fountain", count=40, size=0.08, color=(1, 0, 0), spread=15, lift=20, gravity=70)
     add_camera((0, -9, 1.5), (0, 0, 1.5))
     sharp = render(engine, (96, 64), 8)
     assert sharp[..., 0].max() > 0.3 and sharp[..., 0].sum() > 3 * sharp[..., 2].sum()
     scene.render.use_motion_blur, scene.render.motion_blur_shutter = True, 0.9
     blurred = render(engine, (96, 64), 8)
-    assert (blurred[..., 0] > 0.05).sum() > 1.15 * (sharp[..., 0] > 0.05).sum()
+    assert (np.diff(blurred, axis=0) ** 2).sum() < 0.8 * (np.diff(sharp, axis=0) ** 2).sum()
     obj.wave_scene.fountain.visible = False
     assert render(engine, (96, 64), 1).max() < 0.01
 

@@ -100,7 +100,7 @@ def cube() -> tuple[Array, Array]:
     triangles = []
     for corner in np.flatnonzero(vertices.prod(axis=1) > 0):
         for first, second in ((1, 2), (2, 4), (4, 1)):
-            triangles.append((corner, corner ^ first, corner ^ second))
+            triangles.append((corner, corner ^ second, corner ^ first))
     return vertices, np.array(triangles)
 
 

@@ -22,6 +22,10 @@ def build(obj: Object, settings: ClassicWaterSettings) -> None:
     mesh.uv_layers.new(name=_UV_MAP)
     meshes.write(mesh, _UV_MAP, classic.texture_coordinates(settings)[triangles.ravel()])
     meshes.mark_deforming(obj)
+    for modifier in obj.modifiers:
+        if modifier.type == "DISPLACE" and modifier.name.startswith("Wave Scene"):
+            # Blender skips a modifier whose strength is exactly 0, and the mesh then has no blur.
+            modifier.strength = 1e-30
     slots.assign(mesh, "Wave Scene Classic Water", _material)
 
 
@@ -40,7 +44,7 @@ def _surface(graph: Graph) -> Socket:
     color = graph.mix(look.y, color, color * color)
     # A level face adds exactly the colour.
     slope = graph.node("NewGeometry")["Normal"].math("DOT_PRODUCT", (-3.0, -2.0, 0.0))
-    shade = (slope * look.z + 1.0).math("MAXIMUM", 0.0)
+    shade = (slope * look.z + 1.0).math("MAXIMUM", 0.3)
     # It adds to the picture, and lights nothing.
     glow = graph.node(
         "Emission", {"Color": color, "Strength": shade * (1.0 - graph.node("LightPath")["Is Diffuse Ray"])}
