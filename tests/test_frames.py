@@ -157,4 +157,4 @@ def test_a_moved_file_keeps_its_textures(scene, tmp_path):
     bpy.ops.wm.open_mainfile(filepath=str(shutil.move(tmp_path / "saved.blend", tmp_path / "elsewhere")))
     assert len(bpy.data.images) == 2
     for image in bpy.data.images:
-        assert image.packed_file and np.std(image.pixels[:4000:4]) > 0.01
+        assert image.packed_file and np.std(image.pixels[:4000][::4]) > 0.01

@@ -154,6 +154,7 @@ def test_nothing_is_relaunched_while_the_shutter_is_open(scene, part):
 def check_a_blurred_fountain(scene, engine):
     obj = add("fountain", count=40, size=0.08, color=(1, 0, 0), spread=15, lift=20, gravity=70)
     add_camera((0, -9, 1.5), (0, 0, 1.5))
+    scene.view_settings.view_transform = "Raw"
     sharp = render(engine, (96, 64), 8)
     assert sharp[..., 0].max() > 0.3 and sharp[..., 0].sum() > 3 * sharp[..., 2].sum()
     scene.render.use_motion_blur, scene.render.motion_blur_shutter = True, 0.9

@@ -1,6 +1,7 @@
 """The fountain part."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 from bpy.types import Object, Scene
@@ -16,6 +17,8 @@ from . import basin, materials, points
 
 _PATH = "wave_scene.fountain."
 _RIPPLE_SECONDS = 2.0
+
+_memory = lru_cache(maxsize=2)(fountain.new_memory)
 
 
 class Fountain(Part[FountainSettings]):
@@ -55,16 +58,18 @@ class Fountain(Part[FountainSettings]):
         }
         plan = fountain.plan_for(settings, keyed)
         history = None
-        if keyed.keys() & vars(plan).keys() or track.is_moving(obj):
+        if plan.is_keyed or track.is_moving(obj):
             history = _history(keys, frame, settings, plan, instant)
-        points.write(obj, *fountain.spray(settings, plan, instant, frame.fps, history))
+        points.write(
+            obj, *fountain.spray(settings, plan, instant, frame.fps, history, _memory(settings.count))
+        )
 
 
 def _history(
     keys: Keyframes, frame: Frame, settings: FountainSettings, plan: fountain.Plan, instant: Instant
 ) -> fountain.History:
     held = instant.held * frame.fps
-    first = math.floor(held - fountain.longest_flight(plan, frame.fps, instant)) - 1
+    first = math.floor(held - fountain.longest_flight(settings, plan, instant, frame.fps)) - 1
     numbers = np.append(np.arange(first, math.ceil(held) + 2), frame.number)
     values = {}
     for name in ("lift", "spread"):
@@ -75,8 +80,8 @@ def _history(
     if track.is_moving(keys.block):
         matrices = track.world_matrices(keys.block, frame, numbers)
         starts = meshes.transformed(np.linalg.pinv(matrices[-1]), matrices[:-1, :3, 3])
-        values |= dict(zip("xyz", starts.T, strict=True))
-    return fountain.History(first, {name: table.astype(np.float32) for name, table in values.items()})
+        values |= {name: table for name, table in zip("xyz", starts.T, strict=True) if table.any()}
+    return fountain.History(first, values)
 
 
 FOUNTAIN = Fountain()

@@ -1,8 +1,9 @@
 """The fountain's steady spray at any instant.
 
-Particles stand in rows. All flights of one row last the same number of frames, so ages need no history,
-and each life takes a fresh launch from those that last that long. Rows are shared out in proportion to the
-time that such flights fill, as in a running fountain.
+Particles fly in small bursts. All flights of one burst last the same number of frames, so its age needs no
+history, and each life takes fresh launches from those that last that long. Bursts are shared out in
+proportion to the time that such flights fill, as in a running fountain. As a burst has one age, the work
+for each particle is a copy, a product and a sum.
 """
 
 from collections.abc import Mapping
@@ -10,18 +11,19 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ..arrays import Array
 from .engine import Instant, flight, uniforms
 from .fountain_settings import FountainSettings
 
 _LAUNCHES = 32_768
-_MOST_ROWS = 256
-# One byte picks a launch within a row.
-_LAUNCHES_PER_ROW = 256
+_LEAST_BURSTS = 1024
+_LARGEST_BURST = 192
 _MOST_STEPS = 400
 # Work on this many particles at a time stays in the processor's cache.
-_BLOCK = 32_768
+_BLOCK = 16_384
+_GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Plan:
     bounds: float
     shortest_life: float
     extra_life: float
+    is_keyed: bool = False
 
 
 def plan_for(settings: FountainSettings, keyed: Mapping[str, list[float]]) -> Plan:
@@ -45,13 +48,14 @@ def plan_for(settings: FountainSettings, keyed: Mapping[str, list[float]]) -> Pl
 
     It then stays the same on every frame, and so does each particle's rhythm.
     """
-    plan = Plan(**{name: getattr(settings, name) for name in Plan.__annotations__})
+    names = Plan.__annotations__.keys() - {"is_keyed"}
+    plan = Plan(**{name: getattr(settings, name) for name in names})
     most = ("lift", "bounds", "shortest_life", "extra_life")
     longest: dict = {name: max(keyed[name]) for name in most if name in keyed}
     longest |= {name: min(keyed[name]) for name in ("spread", "gravity", "drag") if name in keyed}
     if "wind" in keyed:
         longest["wind"] = (0.0, 0.0)
-    return replace(plan, **longest) if longest else plan
+    return replace(plan, **longest, is_keyed=True) if longest else plan
 
 
 @dataclass(frozen=True)
@@ -64,18 +68,12 @@ class History:
     first: int = 0
     values: Mapping[str, Array] = field(default_factory=dict)
 
-
-@dataclass(frozen=True)
-class _Schedule:
-    frames: Array
-    """(rows,) length of each row's flights."""
-    row_phases: Array
-    launches: Array
-    """(4, rows × launches): x and y over spread, z over lift, and the life's random number."""
-    phases: Array
-    """(columns,), as are `picks` and `sizes`."""
-    picks: Array
-    sizes: Array
+    def at(self, numbers: Array) -> dict[str, Array]:
+        """Each value, as a column, for launches at frame `numbers`."""
+        return {
+            name: np.interp(numbers - self.first, np.arange(len(table)), table).astype(np.float32)[:, None]
+            for name, table in self.values.items()
+        }
 
 
 def _is_out(plan: Plan | FountainSettings, x: Array, y: Array, z: Array) -> Array:
@@ -103,127 +101,121 @@ def _launches(plan: Plan, fps: float) -> tuple[Array, Array]:
     return launches[:, order], frames[order].astype(float)
 
 
-@lru_cache(maxsize=32)
+@dataclass(frozen=True, eq=False)
+class _Schedule:
+    periods: Array
+    """For each burst, in seconds, as are `phases`, `firsts` and `choices`."""
+    phases: Array
+    firsts: Array
+    """A life takes a run of `launches` that begins at one of the `choices` rows from this one."""
+    choices: Array
+    launches: Array
+    """Rows of x and y over spread, z over lift, and the life's random number."""
+    sizes: Array
+    """For each particle of a burst."""
+
+
+@lru_cache(maxsize=16)
 def _schedule(plan: Plan, count: int, fps: float) -> _Schedule:
-    columns = -(-count // _MOST_ROWS)
-    rows = -(-count // columns)
+    size = min(-(-count // _LEAST_BURSTS), _LARGEST_BURST)
+    bursts = np.arange(-(-count // size))
     launches, frames = _launches(plan, fps)
     filled = np.cumsum(frames)
-    lengths = frames[np.searchsorted(filled, (np.arange(rows) + 0.5) / rows * filled[-1])]
-    first, last = (np.searchsorted(frames, lengths, side)[:, None] for side in ("left", "right"))
-    draws = uniforms(plan.seed, np.arange(rows)[:, None], -1 - np.arange(_LAUNCHES_PER_ROW), 1)[0]
-    chosen = first + (draws * (last - first)).astype(np.intp)
-    jitter, picks, sizes = uniforms(plan.seed, np.arange(columns), 1, 3)
+    lengths = frames[np.searchsorted(filled, (bursts + 0.5) / len(bursts) * filled[-1])]
+    kinds, kind_of = np.unique(lengths, return_inverse=True)
+    starts, ends = (np.searchsorted(frames, kinds, side) for side in ("left", "right"))
+    # Each length's launches wrap round, so that a run may begin at any of them.
+    runs = [
+        np.resize(np.arange(start, end), end - start + size) for start, end in zip(starts, ends, strict=True)
+    ]
     return _Schedule(
-        lengths,
-        uniforms(plan.seed, np.arange(rows), 2, 1)[0].astype(float),
-        np.ascontiguousarray(launches[:, chosen.ravel()]),
-        ((np.arange(columns) + jitter) / columns).astype(np.float32),
-        (picks * _LAUNCHES_PER_ROW).astype(np.uint8),
+        lengths / fps,
+        # Evenly spread phases keep the flow steady.
+        (bursts * _GOLDEN_RATIO + uniforms(plan.seed, 0, -1, 1)[0]) % 1,
+        np.cumsum([0, *map(len, runs)])[kind_of],
+        (ends - starts)[kind_of],
+        launches.T[np.concatenate(runs)],
         # Real spray has many small drops and a few large ones.
-        0.55 + 1.8 * sizes**3,
+        (0.55 + 1.8 * ((np.arange(size) + 0.5) / size) ** 3).astype(np.float32),
     )
 
 
-def longest_flight(plan: Plan, fps: float, instant: Instant) -> float:
+@lru_cache(maxsize=16)
+def _velocities(schedule: _Schedule, spread: float, lift: float) -> Array:
+    """Row i holds the velocities, flattened, of the run that begins at launch i."""
+    velocities = schedule.launches[:, :3] * np.array([spread, spread, lift], np.float32)
+    return sliding_window_view(velocities.ravel(), 3 * len(schedule.sizes))[::3]
+
+
+def longest_flight(settings: FountainSettings, plan: Plan, instant: Instant, fps: float) -> float:
     """In frames: how far back a `History` must reach."""
-    return float(np.max(instant.fitted(np.unique(_launches(plan, fps)[1]) / fps))) * fps
+    return float(instant.fitted(_schedule(plan, settings.count, fps).periods).max()) * fps
 
 
 def spray(
-    settings: FountainSettings, plan: Plan, instant: Instant, fps: float, history: History | None = None
+    settings: FountainSettings,
+    plan: Plan,
+    instant: Instant,
+    fps: float,
+    history: History | None = None,
+    memory: Array | None = None,
 ) -> tuple[Array, Array, Array]:
-    """Positions (count, 3), radii, and ages as shares of each flight.
+    """Positions (count, 3), radii, and ages as shares of each flight, in `memory` if that is given.
 
-    With a `history`, a particle whose flight ends sooner than planned waits with no radius.
+    Where settings are keyframed, a particle whose flight ends sooner than planned waits with no radius.
     """
-    schedule = _schedule(plan, settings.count, fps)
-    rows, columns = len(schedule.frames), len(schedule.phases)
-    periods = schedule.frames / fps
-    lives, passed = instant.cycles(periods, schedule.row_phases)
-    both_lives = np.stack([lives, instant.wrapped(lives + 1, periods)])
-    this_life, next_life = uniforms(settings.seed, np.arange(rows), both_lives + 3, 1)[0] * _LAUNCHES_PER_ROW
-    salt, next_salt = this_life.astype(np.uint8)[:, None], next_life.astype(np.uint8)[:, None]
-    row_values = np.stack([passed, periods, instant.fitted(periods)]).astype(np.float32)[..., None]
-    starts = np.arange(rows)[:, None] * _LAUNCHES_PER_ROW
-    sizes = schedule.sizes if settings.look == "WATER" else np.ones(columns, np.float32)
-    sizes = sizes * np.float32(settings.size)
+    schedule, history = _schedule(plan, settings.count, fps), history or History()
+    periods, fitted = schedule.periods, instant.fitted(schedule.periods)
+    lives, shares = instant.cycles(periods, schedule.phases)
+    draws = uniforms(settings.seed, np.arange(len(periods)), lives + 1, 1)[0]
+    runs = schedule.firsts + (draws * schedule.choices).astype(np.intp)
+    # A step-by-step loop shows a flight of n frames at ages 0 to n − 1.
+    ages = np.minimum(np.maximum(shares * periods - 0.5 / fps, 0), periods - 1 / fps)
+    if instant.shutter:
+        ages = np.maximum(ages + instant.shutter * periods / fitted, 0)
+    carried, fallen = (item.astype(np.float32)[:, None] for item in flight(ages, settings.drag, 1 / fps))
+    at_launch = history.at(instant.held * fps - np.maximum(shares * fitted * fps - 0.5, 0))
+    scales = [at_launch.get(name) for name in ("spread", "spread", "lift")]
+    shifts = [fallen * pull if pull else None for pull in (*settings.wind, -settings.gravity)]
+    velocities = _velocities(
+        schedule, *(1.0 if name in at_launch else getattr(settings, name) for name in ("spread", "lift"))
+    )
 
-    positions = np.empty((rows, columns, 3), np.float32)
-    radii, shares = np.empty((2, rows, columns), np.float32)
-    rows_at_once = max(_BLOCK // columns, 1)
-    for low in range(0, rows, rows_at_once):
-        block = slice(low, low + rows_at_once)
-        row_share, period, fitted = row_values[:, block]
-        share = np.add(row_share, schedule.phases, out=shares[block])
-        is_next = share >= 1
-        share -= is_next
-        picks = is_next.view(np.uint8) * (next_salt[block] - salt[block]) + salt[block] + schedule.picks
-        # A step-by-step loop shows a flight of n frames at ages 0 to n − 1.
-        age = share * period
-        age -= 0.5 / fps
-        np.clip(age, np.float32(0), period - 1 / fps, out=age)
-        if instant.shutter:
-            age = np.maximum(age + instant.shutter * period / fitted, 0)
-        radii[block] = sizes
-        if settings.end_size != 1:
-            radii[block] *= share * (settings.end_size - 1) + 1
-        index = picks + starts[block]
-        if history is None:
-            _fly(settings, schedule.launches, index, age, fps, {}, positions[block])
-        else:
-            born = (instant.held * fps - history.first) - np.maximum(share * fitted * fps - 0.5, 0)
-            radii[block] *= _fly_from(
-                history, born, settings, schedule.launches, index, age, fps, positions[block]
-            )
+    shape = len(periods), len(schedule.sizes)
+    total = shape[0] * shape[1]
+    memory = new_memory(settings.count) if memory is None else memory
+    positions = memory[: 3 * total].reshape(*shape, 3)
+    radii, all_shares = memory[3 * total : 5 * total].reshape(2, *shape)
+    shares = np.minimum(shares, 1 - 1e-7).astype(np.float32)[:, None]
+    all_shares[:] = shares
+    sizes = (shares * (settings.end_size - 1) + 1) * settings.size
+    if settings.look == "WATER":
+        np.multiply(sizes, schedule.sizes, out=radii)
+    else:
+        radii[:] = sizes
+
+    for low in range(0, shape[0], _BLOCK // shape[1]):
+        block = slice(low, low + _BLOCK // shape[1])
+        points = positions[block]
+        np.multiply(velocities[runs[block]], carried[block], out=points.reshape(len(points), -1))
+        _update_axes(np.multiply, points, scales, block)
+        _update_axes(np.add, points, shifts, block)
+        if plan.is_keyed:
+            spans = sliding_window_view(schedule.launches[:, 3], shape[1])[runs[block]]
+            is_alive = ages[block, None] <= settings.shortest_life + settings.extra_life * spans
+            radii[block] *= is_alive & ~_is_out(settings, *points.transpose(2, 0, 1))
+            np.maximum(points[..., 2], 0, out=points[..., 2])
+        _update_axes(np.add, points, [at_launch.get(name) for name in "xyz"], block)
     count = settings.count
-    return positions.reshape(-1, 3)[:count], radii.ravel()[:count], shares.ravel()[:count]
+    return positions.reshape(-1, 3)[:count], radii.ravel()[:count], all_shares.ravel()[:count]
 
 
-def _fly(
-    settings: FountainSettings,
-    launches: Array,
-    index: Array,
-    age: Array,
-    fps: float,
-    at_launch: Mapping[str, Array],
-    out: Array,
-) -> None:
-    carried, fallen = flight(age, settings.drag, 1 / fps)
-    sideways = carried * at_launch.get("spread", settings.spread)
-    upward = carried * at_launch.get("lift", settings.lift)
-    pulls = (*settings.wind, -settings.gravity)
-    for axis, reach in enumerate((sideways, sideways, upward)):
-        launch = launches[axis].take(index, mode="wrap")
-        if pulls[axis]:
-            launch *= reach
-            np.add(launch, fallen * pulls[axis], out=out[..., axis])
-        else:
-            np.multiply(launch, reach, out=out[..., axis])
+def new_memory(count: int) -> Array:
+    """Room for `spray`. Using it again saves the cost of fresh pages, which exceeds that of the sums."""
+    return np.empty(5 * (count + _LARGEST_BURST), np.float32)
 
 
-def _fly_from(
-    history: History,
-    born: Array,
-    settings: FountainSettings,
-    launches: Array,
-    index: Array,
-    age: Array,
-    fps: float,
-    out: Array,
-) -> Array:
-    """As `_fly`, with each launch as it was when `born`. Returns which particles are still in flight."""
-    whole = born.astype(np.intp)
-    part = born - whole.astype(np.float32)
-    at_launch = {
-        name: table.take(whole, mode="clip") + np.diff(table).take(whole, mode="clip") * part
-        for name, table in history.values.items()
-    }
-    _fly(settings, launches, index, age, fps, at_launch, out)
-    life = settings.shortest_life + settings.extra_life * launches[3].take(index)
-    is_flying = ~_is_out(settings, out[..., 0], out[..., 1], out[..., 2]) & (age <= life)
-    np.maximum(out[..., 2], 0, out=out[..., 2])
-    for axis, name in enumerate("xyz"):
-        if name in at_launch:
-            out[..., axis] += at_launch[name]
-    return is_flying
+def _update_axes(operation: np.ufunc, points: Array, operands: list[Array | None], block: slice) -> None:
+    for axis, operand in enumerate(operands):
+        if operand is not None:
+            operation(points[..., axis], operand[block], out=points[..., axis])
