@@ -109,12 +109,13 @@ def sunlight(extinction: Array, side: int) -> Array:
         depth[row] = 0.76 * above + 0.22 * np.roll(above, 1, 0) + 0.02 * np.roll(above, -1, 0)
         depth[row, 0] = depth[row, :, :2] = depth[row, :, -2:] = 0
     # Octaves of ever weaker extinction (Wrenninge et al. 2013).
-    return 0.42 * np.exp(-0.9 * depth) + 0.33 * np.exp(-0.22 * depth) + 0.25 * np.exp(-0.06 * depth)
+    return 0.42 * np.exp(-0.9 * depth) + 0.33 * np.exp(-0.22 * depth) + 0.25 * np.exp(-0.05 * depth)
 
 
 def cloud(random: Random, width: float, height: float, noises: tuple[Array, Array]) -> tuple[Array, Array]:
     """(rows, columns, 2) light, multiplied by opacity, and the optical depth."""
-    extinction = 0.13 * density(random, width, height, noises)
+    # Small clouds are young, or dying, and thin.
+    extinction = np.interp(width, (40, 300), (0.06, 0.13)).item() * density(random, width, height, noises)
     along = extinction * DEPTH_STEP
     before = np.cumsum(along, axis=1) - along
     weight = np.exp(-before) * -np.expm1(-along)
@@ -151,9 +152,9 @@ def sheet(random: Random) -> Array:
     size = SHEET_SIZE
     lumps = sum(
         -(cells(random, size, count)[0] ** 1.5) * weight
-        for count, weight in ((14, 1.3), (34, 0.8), (80, 0.4))
+        for count, weight in ((14, 1.0), (34, 0.9), (80, 0.7))
     )
-    field = noise(random, size, 2.5, falloff=1.55, stretch=1.25) + lumps
+    field = noise(random, size, 2.5, falloff=1.42, stretch=1.25) + lumps
     rows, columns = np.indices((size, size))
     swirl = [noise(random, size, 4, 90, falloff=1.9) * 6 for _ in range(2)]
     field = field[np.rint(rows + swirl[0]).astype(int) % size, np.rint(columns + swirl[1]).astype(int) % size]

@@ -10,9 +10,9 @@ def _dome(graph: Graph, direction: Socket, terms: int) -> Socket:
     level = direction.z * (1 + LEVEL_KNEE) / (direction.z + LEVEL_KNEE) if terms > 1 else None
 
     def polynomial(name: str) -> Socket:
-        total, _ = uniforms.read(graph, f"{name}_{terms - 1}")
+        total = uniforms.driven(graph, f"{name}_{terms - 1}")
         for power in reversed(range(terms - 1)):
-            total = total.math("MULTIPLY_ADD", level, uniforms.read(graph, f"{name}_{power}")[0])
+            total = total.math("MULTIPLY_ADD", level, uniforms.driven(graph, f"{name}_{power}"))
         return total
 
     def fourth_power(root: Socket) -> Socket:
@@ -20,7 +20,7 @@ def _dome(graph: Graph, direction: Socket, terms: int) -> Socket:
         return square * square
 
     sunward, far_side, glow = map(polynomial, uniforms.DOME_PARTS)
-    sun, _ = uniforms.read(graph, "direction")
+    sun = uniforms.driven(graph, "direction")
     facing = direction.math("DOT_PRODUCT", (sun * (1.0, 1.0, 0.0)).math("NORMALIZE"))
     sky = graph.mix(facing.remap(-1.0, 1.0) ** 3.0, far_side, sunward)
     # The broad forward lobe of haze, and the tight aureole within it.
@@ -31,12 +31,12 @@ def _dome(graph: Graph, direction: Socket, terms: int) -> Socket:
 
 @node_group("Wave Scene Clear Sky")
 def clear_sky(graph: Graph) -> None:
-    """For a unit Direction that does not point down."""
-    graph.output("Color", _dome(graph, graph.input("Direction", "Vector"), TERMS), "Color")
+    """For a unit View that does not point down."""
+    graph.output("Color", _dome(graph, graph.input("View", "Vector"), TERMS), "Color")
 
 
 @node_group("Wave Scene Horizon")
 def horizon(graph: Graph) -> None:
-    """The sky at the horizon, above or below Direction."""
-    level = (graph.input("Direction", "Vector") * (1.0, 1.0, 0.0)).math("NORMALIZE")
+    """The sky at the horizon, above or below View."""
+    level = (graph.input("View", "Vector") * (1.0, 1.0, 0.0)).math("NORMALIZE")
     graph.output("Color", _dome(graph, level, 1), "Color")

@@ -29,16 +29,20 @@ def sun_light(graph: Graph) -> tuple[Socket, Socket]:
 @node_group("Wave Scene Haze")
 def _haze(graph: Graph) -> None:
     shader = graph.input("Shader", "Shader")
-    air, _ = uniforms.read(graph, "air")
+    names = [f"{name}_0" for name in uniforms.DOME_PARTS]
+    colors, (extinction, azimuth, elevation) = zip(
+        *(uniforms.read(graph, name) for name in names), strict=True
+    )
+    level = elevation.math("COSINE")
+    sun = graph.vector(azimuth.math("COSINE") * level, azimuth.math("SINE") * level, elevation.math("SINE"))
     view = -graph.node("NewGeometry")["Incoming"]
     distance = graph.node("CameraData")["View Distance"]
     climb = (view.z * distance).math("ABSOLUTE")
-    depth = air.x * distance / (1.0 + climb / _HAZE_HEIGHT)
+    depth = extinction * distance / (1.0 + climb / _HAZE_HEIGHT)
     amount = 1.0 - (-depth).math("EXPONENT")
     # Fog, unlike haze, has the same colour at any distance.
-    whiteness = amount.math("MAXIMUM", air.x * 1500.0)
-    color = graph.group(horizon(), {"Direction": view}).out * graph.mix(
-        whiteness, _THIN_HAZE, (1.0, 1.0, 1.0)
-    )
+    whiteness = amount.math("MAXIMUM", extinction * 1500.0)
+    inputs = {"View": view, "direction": sun, **dict(zip(names, colors, strict=True))}
+    color = graph.group(horizon(), inputs).out * graph.mix(whiteness, _THIN_HAZE, (1.0, 1.0, 1.0))
     seen = amount * graph.node("LightPath")["Is Camera Ray"]
     graph.output("Shader", graph.mix(seen, shader, graph.node("Emission", {"Color": color}).out), "Shader")

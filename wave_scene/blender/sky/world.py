@@ -34,7 +34,9 @@ def install(scene: Scene) -> None:
     """Give the scene a sky's world. The one that it had stays in the file."""
     world = stamp(bpy.data.worlds.new(_KEY), _KEY)
     graph = Graph(versions.empty_node_tree(world))
-    background = graph.node("Background", {"Color": graph.group(_sky()).out})
+    sky = graph.group(_sky())
+    uniforms.drive(world, sky)
+    background = graph.node("Background", {"Color": sky.out})
     graph.node("OutputWorld", {"Surface": background.out})
     graph.arrange()
     # The sun is a lamp. What is left is smooth, so neither engine need search it for light on each frame.
@@ -62,8 +64,8 @@ def release(scene: Scene) -> None:
 
 
 def _heavenly_bodies(graph: Graph, direction: Socket) -> Socket:
-    sun, _ = uniforms.read(graph, "direction")
-    color, night = uniforms.read(graph, "disc")
+    sun = uniforms.driven(graph, "direction")
+    color, night = uniforms.driven(graph, "disc"), uniforms.driven(graph, "air").y
     is_moon = night.math("GREATER_THAN", 0.0)
     offset = (direction - sun) / graph.mix(is_moon, _SUN_RADIUS, _MOON_RADIUS)
     radius = offset.math("LENGTH")
@@ -84,15 +86,17 @@ def _heavenly_bodies(graph: Graph, direction: Socket) -> Socket:
 def _sky(graph: Graph) -> None:
     view = graph.node("TexCoord")["Generated"].math("NORMALIZE")
     direction = view.math("MAXIMUM", (-1.0, -1.0, 0.0)).math("NORMALIZE")
-    clear = graph.group(dome.clear_sky(), {"Direction": direction}).out
-    sheet = graph.group(clouds.cloud_sheet(), {"Direction": direction, "Sky": clear})
-    heaps = graph.group(clouds.cumulus(), {"Direction": direction, "Behind": sheet["Color"], "Sky": clear})
+    clear = uniforms.nested(graph, dome.clear_sky(), {"View": direction}).out
+    sheet = uniforms.nested(graph, clouds.cloud_sheet(), {"View": direction, "Sky": clear})
+    heaps = uniforms.nested(
+        graph, clouds.cumulus(), {"View": direction, "Behind": sheet["Color"], "Sky": clear}
+    )
     # Only the camera sees the disc: the lamp already gives its light and its glitter.
     open_sky = (1.0 - sheet["Opacity"] * 0.97) * (1.0 - heaps["Opacity"])
     bodies = _heavenly_bodies(graph, direction) * (open_sky * graph.node("LightPath")["Is Camera Ray"])
-    veil = uniforms.read(graph, "air")[0].y
+    veil = uniforms.driven(graph, "air").x
     clearness = (-veil / (direction.z + 1e-6)).math("EXPONENT")
-    horizon = graph.group(dome.horizon(), {"Direction": view}).out
+    horizon = uniforms.nested(graph, dome.horizon(), {"View": view}).out
     above = graph.mix(clearness, horizon, heaps["Color"] + bodies)
     depth = view.z.smooth(-math.sin(math.radians(3.0)), -math.sin(math.radians(0.6)), 1.0, 0.0)
-    graph.output("Color", graph.mix(depth, above, uniforms.read(graph, "deep_water")[0]), "Color")
+    graph.output("Color", graph.mix(depth, above, uniforms.driven(graph, "deep_water")), "Color")

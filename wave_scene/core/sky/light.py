@@ -21,9 +21,14 @@ _SIDES = np.cos(np.radians([[15.0], [125.0]]))
 
 _NOON_ELEVATION = math.radians(65)
 _LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
-_MOONLIGHT = np.array([0.55, 0.74, 1.0])
+_MOONLIGHT = np.array([0.5, 0.7, 1.0])
+_NIGHT_BLUE = np.array([0.5, 0.98, 2.5])
 _DEEP_WATER = np.array([0.004, 0.026, 0.044])
+_CLOUD_SHADE = np.array([0.86, 0.98, 1.45])
 _STORM_GREY = np.array([0.84, 1.01, 1.2])
+# From the horizon upwards.
+_COUNTER_TWILIGHT = np.array([[0.9, 0.98, 1.4], [1.15, 0.92, 1.15], [1.3, 0.86, 0.95]])
+_SUNSET_GAIN = np.array([[2.0, 1.1, 0.7], [1.8, 1.0, 0.6], [1.3, 0.78, 0.72]])
 _SUN_ANGLE = math.radians(0.53)
 # Contrast falls to 2% at the limit of visibility (Koschmieder 1924).
 _VISIBLE_DEPTH = 3.912
@@ -82,20 +87,29 @@ def _clear_dome(elevation: float, turbidity: float) -> Array:
     air, haze, opacity = scattered(np.tile(_UPWARD, (2, 1)), to_sun, math.sin(elevation), turbidity)
     once = air * (0.06 * (1 + 0.5 * to_sun**2))[..., None] + haze * 0.03
     # Light scattered more than once comes from all round, in the colour of the high sky.
-    sides = once + opacity * (0.7 * once[:, 3].mean(axis=0) + 0.9 * once[:, 4].mean(axis=0))
-    # A camera's curve deepens the high sky against the horizon.
+    low_sun = smoothstep(math.radians(14), math.radians(2), elevation)
+    all_round = 0.8 * once[1, 3] + 0.9 * once[:, 4].mean(axis=0)
+    sides = once + opacity * all_round * np.array([1 - 0.6 * low_sun, 1.15])[:, None, None]
+    # The Earth's shadow rises opposite a low sun.
+    sides[1, :3] = _mix(0.75 * low_sun, sides[1, :3], _luminance(sides[1, :3]) * _COUNTER_TWILIGHT)
+    # Photographs show a deeper high sky, and a richer sunset, than the view transform leaves.
     grey = _luminance(sides)
-    sides = grey * (sides / grey) ** np.array([1.0, 1.1, 1.35, 1.5, 1.45])[:, None]
-    dome = np.stack([*sides, haze[0] * 0.6])
+    richness = _mix(low_sun, np.array([1.15, 1.2, 1.35, 1.5, 1.4]), np.array([1.0, 1.4, 1.7, 1.5, 1.4]))
+    sides = grey * (sides / grey) ** richness[:, None]
+    sides[0, :3] *= _mix(low_sun, 1.0, _SUNSET_GAIN)
+    glow = haze[0] * _mix(low_sun, 0.6, np.array([0.7, 0.72, 0.25]))
+    dome = np.stack([*sides, glow])
     return dome / _luminance(_average(dome))
 
 
 def _beam(elevation: float, turbidity: float) -> Array:
     """The colours of sunlight, brightest channel 1, at the sea, the cumulus and the sheet."""
-    upward = np.sin(np.maximum(elevation + np.radians([0.6, 0.0, -0.8]), np.radians([0.6, -0.6, -1.2])))
-    colors = transmittance(np.array([0.05, 1.2, 2.0]), upward, turbidity) ** 0.8
+    upward = np.sin(np.maximum(elevation + np.radians([0.0, -0.5, -1.0]), np.radians([0.6, -0.3, -0.6])))
+    colors = transmittance(np.array([0.05, 1.2, 2.0]), upward, turbidity) ** 0.9
     # Balanced so that a high sun is nearly white.
-    colors = colors / [1.0, 0.95, 0.86]
+    colors = colors / [1.0, 0.95, 0.88]
+    # The view transform turns orange to salmon, unless it has very little blue.
+    colors[1:, 2] *= colors[1:, 2] / colors[1:].max(axis=1)
     return colors / colors.max(axis=1, keepdims=True)
 
 
@@ -118,18 +132,18 @@ def sky_light(settings: SkySettings) -> SkyLight:
     beam = _beam(sun, turbidity)
     # Cloud tops and the high sheet keep the sun after the sea has lost it.
     beam[0] *= np.interp(degrees, (-0.7, 0.5, 4, 12, 30), (0, 1.2, 3.2, 4.6, 5.0))
-    beam[1] *= np.interp(degrees, (-3, 0, 4, 15), (0, 0.7, 1.1, 1.55))
-    beam[2] *= np.interp(degrees, (-5.5, -2, 1, 6, 15), (0, 0.7, 1.25, 1.2, 1.15))
-    disc = beam[0] / max(beam[0].max(), 1e-9) * np.interp(degrees, (-1, 0, 5, 20), (0, 25, 60, 150))
+    beam[1] *= np.interp(degrees, (-3, 0, 4, 15), (0, 0.9, 1.7, 2.9))
+    beam[2] *= np.interp(degrees, (-5.5, -2, 1, 6, 15), (0, 0.8, 1.5, 1.4, 1.7))
+    disc = beam[0] / max(beam[0].max(), 1e-9) * np.interp(degrees, (-1, 0, 5, 20), (0, 30, 60, 150))
     if night:
         moonlit = _clear_dome(max(settings.moon_height, 0.5), turbidity)
-        moonlit = _mix(0.45, moonlit, _luminance(moonlit) * _MOONLIGHT)
+        moonlit = _mix(0.6, moonlit, _luminance(moonlit) * _NIGHT_BLUE * 0.7)
         moonlit[2] *= 3
         dome = _mix(night, dome, moonlit)
-        beam = night * _MOONLIGHT * np.array([[0.3], [0.045], [0.04]])
+        beam = night * _MOONLIGHT * np.array([[0.4], [0.12], [0.09]])
         disc = night * np.array([3.0, 3.0, 2.8])
     # This stands in for the eye's adaptation: a real night is a million times darker than noon.
-    brightness = math.exp(np.interp(degrees, (-13, -6, 0, 6, 20), np.log((0.014, 0.05, 0.19, 0.27, 0.32))))
+    brightness = math.exp(np.interp(degrees, (-13, -6, 0, 6, 20), np.log((0.022, 0.055, 0.19, 0.26, 0.33))))
     dome *= brightness
 
     ambient = _average(dome)
@@ -146,7 +160,7 @@ def sky_light(settings: SkySettings) -> SkyLight:
     dome[2, 0] = _mix(foggy, dome[2, 0], beam[0] * 0.06 * (1 - gloom))
     direct = math.exp(-0.5 * veil / max(math.sin(elevation), 0.15))
     lamp = _mix(gloom, beam[0], _luminance(beam[0]) * _STORM_GREY * 0.07) * (0.1 + 0.9 * direct)
-    shade = _mix(0.45, ambient, _luminance(daylight) * _STORM_GREY) * 0.72
+    shade = _mix(0.45, ambient, _luminance(daylight) * _CLOUD_SHADE) * 0.62
     lighting = _mix(gloom, daylight, grey)
 
     gain = 2.0**settings.exposure
@@ -164,10 +178,10 @@ def sky_light(settings: SkySettings) -> SkyLight:
         disc=disc * (1 - gloom) ** 3 * gain,
         night=night,
         cumulus=float(_mix(storm, settings.clouds, max(settings.clouds, 0.85))),
-        cumulus_lit=_mix(gloom, beam[1], grey * 0.62) * gain,
-        cumulus_shade=_mix(gloom, shade, grey * 0.33) * gain,
+        cumulus_lit=_mix(gloom, beam[1], grey * (1.0 - 0.45 * storm)) * gain,
+        cumulus_shade=_mix(gloom, shade, grey * (0.62 - 0.4 * storm)) * gain,
         overcast=overcast,
-        sheet_lit=_mix(gloom, beam[2], grey * (1.0 + 0.9 * storm)) * gain,
+        sheet_lit=_mix(gloom, beam[2], grey * (1.0 + 1.5 * storm)) * gain,
         sheet_shade=_mix(gloom, shade, grey * (0.6 - 0.36 * storm)) * gain,
         gloom=gloom,
         extinction=haze_density + fog_density,

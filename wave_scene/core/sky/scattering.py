@@ -1,13 +1,14 @@
-"""Sunlight scattered once by air and haze over a round Earth. The coefficients are Hillaire's (2020)."""
+"""Sunlight scattered once by air and haze over a round Earth. The air is after Hillaire (2020)."""
 
 import numpy as np
 
 from ..arrays import Array
 
 # Lengths are in kilometres. Rows are air, haze and ozone; columns are red, green and blue.
+# Ozone takes more red than at one wavelength, as over a camera's whole red band: it keeps twilight blue.
 _EARTH = 6360.0
 _TOP = _EARTH + 70.0
-_EXTINCTION = np.array([[5.8, 13.56, 33.1], [3.9, 4.4, 5.1], [1.3, 2.4, 0.11]]) * 1e-3
+_EXTINCTION = np.array([[5.8, 13.56, 33.1], [3.9, 4.4, 5.1], [1.8, 2.2, 0.11]]) * 1e-3
 
 
 def _march(radius: Array, upward: Array, steps: int) -> tuple[Array, Array]:
