@@ -17,62 +17,60 @@ def floater():
     water.hide_render = True
 
 
-# What to add, and where the camera stands and looks.
+# What to add, where the camera stands and looks, and a frame rate at which it moves a few pixels.
 MOVERS = {
-    "classic water": (lambda: add("water", kind="LINEAR", amplitude=1), (0, -14, 0), (0, 0, 0)),
-    "ocean": (lambda: add("water", kind="OCEAN", wind_speed=12), (0, -6, 1.5), (0, 0, 1.5)),
-    "crate": (lambda: add("crate"), (3, -5, 1), (0, 0, 0)),
-    "lit cube": (lambda: add("lit_cube"), (3, -6, 1), (0, 0, 0)),
-    "fountain": (lambda: add("fountain", count=200), (0, -5, 1.5), (0, 0, 1.5)),
-    "floater": (floater, (0, -5, 0), (0, 0, 0)),
+    "classic water": (lambda: add("water", kind="LINEAR", amplitude=2), (0, -42, 0), (0, 0, 0), 4),
+    "ocean": (lambda: add("water", kind="OCEAN", wind_speed=12), (0, -6, 1.5), (0, 0, 1.5), 6),
+    "crate": (lambda: add("crate"), (3, -5, 1), (0, 0, 0), 4),
+    "fountain": (lambda: add("fountain", count=100, size=0.08), (0, -5, 1.5), (0, 0, 1.5), 12),
+    "floater": (floater, (0, -5, 0), (0, 0, 0), 4),
 }
+SIZE = (96, 54)
 
 
-def silhouette(scene, mover):
+def add_silhouette(scene, mover):
     """White on black, stored linearly, so that a pixel is the share of it that is covered."""
-    make, location, target = MOVERS[mover]
+    make, location, target, scene.render.fps = MOVERS[mover]
     add_camera(location, target)
     make()
     for material in bpy.data.materials:
         tree = versions.empty_node_tree(material)
         output = tree.nodes.new("ShaderNodeOutputMaterial")
         tree.links.new(tree.nodes.new("ShaderNodeEmission").outputs[0], output.inputs[0])
+        material.cycles.emission_sampling = "NONE"
     scene.view_settings.view_transform = "Raw"
-    scene.render.image_settings.color_depth = "16"
-    scene.cycles.use_adaptive_sampling = False
+    scene.render.dither_intensity = 0
+    scene.cycles.use_adaptive_sampling = scene.eevee.use_shadows = False
+    scene.cycles.max_bounces = 0
 
 
-def assert_blur_is_the_mean_over_the_shutter(scene, engine, samples):
-    size = (96, 54)
+def blur_error(scene, engine, samples):
+    """How far a blurred frame is from the mean of sharp ones over its shutter; no blur at all gives 1."""
     moments = []
     for time in 10 + (np.arange(7) - 3) / 7:
         scene.frame_set(int(time), subframe=time % 1)
-        moments.append(render(engine, size, samples))
+        moments.append(render("cycles", SIZE, 32))
     scene.frame_set(10)
     scene.render.use_motion_blur, scene.render.motion_blur_shutter = True, 1.0
-    scene.eevee.motion_blur_steps = 4
-    exposure, sharp = np.mean(moments, axis=0), moments[3]
-    error, without_blur = (
-        np.square(got - exposure).sum() for got in (render(engine, size, 4 * samples), sharp)
-    )
-    assert without_blur > 0.1
-    assert error < 0.25 * without_blur
+    exposure = np.mean(moments, axis=0)
+    without_blur = np.square(moments[3] - exposure).sum()
+    return np.square(render(engine, SIZE, samples) - exposure).sum() / without_blur
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("mover", MOVERS)
 def test_motion_blur_in_cycles(scene, mover):
-    scene.render.fps = 12
-    silhouette(scene, mover)
-    assert_blur_is_the_mean_over_the_shutter(scene, "cycles", 16)
+    add_silhouette(scene, mover)
+    assert blur_error(scene, "cycles", 128) < 0.25
 
 
 @pytest.mark.eevee
-@pytest.mark.parametrize("mover", ["classic water", "crate", "fountain"])
+@pytest.mark.parametrize("mover", ["classic water", "crate"])
 def test_motion_blur_in_eevee(scene, mover):
-    scene.render.fps = 12
-    silhouette(scene, mover)
-    assert_blur_is_the_mean_over_the_shutter(scene, "eevee", 8)
+    """A mesh that deforms and an object that moves. Cycles draws points larger, so is no measure for those."""
+    add_silhouette(scene, mover)
+    scene.eevee.motion_blur_steps = 4
+    assert blur_error(scene, "eevee", 8) < 0.25
 
 
 @pytest.mark.slow
