@@ -1,15 +1,35 @@
 """Two kinds of cloud: rings of cumulus seen from the side, and a sheet seen from below."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...core.sky.clouds import RIBBON_GROUPS, RIBBON_SIZE
 from ..datablocks import texture
 from ..nodes import Graph, Socket, node_group
 from . import uniforms
 
-# From far to near: how often the ribbon goes round, its lower edge in degrees, and how much it is flattened.
-_RINGS = ((5, 0.25, 1.45), (3, 0.9, 1.3), (2, 2.4, 1.15), (1, 7.0, 1.0))
+
+class _Ring(NamedTuple):
+    repeats: int
+    """How often the ribbon goes round."""
+    base: float
+    """Its lower edge, in degrees."""
+    flattening: float
+
+    @property
+    def scale(self) -> float:
+        """Heights of the ribbon in a radian."""
+        return self.flattening * self.repeats * RIBBON_SIZE[0] / RIBBON_SIZE[1] / math.tau
+
+    @property
+    def top(self) -> float:
+        """The sine of the elevation of its upper edge."""
+        return math.tanh(math.radians(self.base) + 1 / self.scale)
+
+
+_FAR_RINGS = (_Ring(5, 0.25, 1.45), _Ring(3, 0.9, 1.3), _Ring(2, 2.4, 1.15))
+_NEAR_RING = _Ring(1, 7.0, 1.0)
+FAR_TOP, NEAR_TOP = _FAR_RINGS[-1].top, _NEAR_RING.top
 # The sheet curves down to the horizon, as it does over a round Earth.
 _CURVE = 0.07
 _TILES_PER_HEIGHT = 0.1
@@ -22,7 +42,7 @@ def _forward_glow(direction: Socket, sun: Socket, width: float) -> Socket:
 
 @node_group("Wave Scene Cloud Sheet")
 def cloud_sheet(graph: Graph) -> None:
-    direction, sky = graph.input("View", "Vector"), graph.input("Sky", "Color")
+    direction = graph.input("View", "Vector")
     sun = uniforms.driven(graph, "direction")
     lit, cover = uniforms.driven(graph, "sheet_lit"), uniforms.driven(graph, "cover").y
     shade = uniforms.driven(graph, "sheet_shade")
@@ -42,52 +62,58 @@ def cloud_sheet(graph: Graph) -> None:
     relief = -graph.vector(field.y, field.z).math("DOT_PRODUCT", towards)
     bulk = graph.mix(gloom, thickness * 0.45, field.x * 0.27 + 0.62)
     light = (relief * graph.mix(gloom, 0.17, 0.09) - bulk).smooth(-1.35, 0.25)
-    glow = _forward_glow(direction, sun, 0.08) * (1.0 - gloom * 0.7)
-    color = shade + lit * (light * light * (0.55 + glow * 1.9))
+    glow = _forward_glow(direction, sun, 0.05) * (1.0 - gloom * 0.7)
+    color = shade + lit * (light * light * (0.45 + glow * 3.0))
     clearness = direction.z.smooth(-0.02, 0.13)
-    graph.output("Color", graph.mix(opacity * clearness, sky, color), "Color")
-    graph.output("Opacity", opacity)
+    graph.output("Color", color, "Color")
+    graph.output("Opacity", opacity * clearness)
 
 
-@node_group("Wave Scene Cumulus")
-def cumulus(graph: Graph) -> None:
-    direction, color = graph.input("View", "Vector"), graph.input("Behind", "Color")
-    sky = graph.input("Sky", "Color")
-    sun = uniforms.driven(graph, "direction")
-    lit, cover = uniforms.driven(graph, "cumulus_lit"), uniforms.driven(graph, "cover").x
-    shade = uniforms.driven(graph, "cumulus_shade")
-    turned = uniforms.driven(graph, "drift").z
-    gloom = uniforms.driven(graph, "cover").z
+@node_group("Wave Scene Far Cumulus")
+def far_cumulus(graph: Graph) -> None:
+    _cumulus(graph, _FAR_RINGS, 1.7)
+
+
+@node_group("Wave Scene Near Cumulus")
+def near_cumulus(graph: Graph) -> None:
+    _cumulus(graph, (_NEAR_RING,), 1.1)
+
+
+def _cumulus(graph: Graph, rings: tuple[_Ring, ...], crowding: float) -> None:
+    """Inputs: View, and the clear Sky. Outputs: Color and Opacity."""
+    direction, sky = graph.input("View", "Vector"), graph.input("Sky", "Color")
+    sun, cover = uniforms.driven(graph, "direction"), uniforms.driven(graph, "cover")
+    sunny = 1.0 - cover.z
     image = texture("cumulus.jpg", is_data=True)
     turns = direction.y.math("ARCTAN2", direction.x) / -math.tau
     # Mercator's projection, so that high clouds keep their shape.
-    height = ((1.0 + direction.z) / (1.0001 - direction.z)).math("LOGARITHM", math.e) * 0.5
-
-    right = (direction.math("CROSS_PRODUCT", sun).z * -0.9 + 0.5).clamp()
-    behind = direction.math("DOT_PRODUCT", sun).smooth(0.0, 1.0) * (1.0 - gloom)
-    sides = graph.vector(1.0 - right, right) * (1.0 - behind * 0.55)
-    lining = _forward_glow(direction, sun, 0.07) * 2.2 * (1.0 - gloom)
+    height = ((1.0 + direction.z) / (1.0001 - direction.z)).math("LOGARITHM", math.e**2)
+    turned = uniforms.driven(graph, "drift").z
     # The lamp casts no cloud shadows, so no cloud may hide the sun.
-    gap = _forward_glow(direction, sun, 0.004).smooth(0.25, 0.8) * (1.0 - gloom)
-    brightness: Any = 0.0
+    gap = _forward_glow(direction, sun, 0.004).smooth(0.25, 0.8, 0.0, sunny)
+    seen: Any = (0.0, 0.0, 0.0)
     covered: Any = 0.0
-    for index, (repeats, base, flattening) in enumerate(_RINGS):
-        u = (turns + (turned + 0.37 * index) / repeats).math("FRACT") * repeats
-        scale = flattening * repeats * RIBBON_SIZE[0] / RIBBON_SIZE[1] / math.tau
-        v = height.math("MULTIPLY_ADD", scale, -math.radians(base) * scale)
-        texel = graph.image(image, graph.vector(u, v.remap(0.0, 1.0, 0.004, 0.996))).out
+    for ring in rings:
+        u = turns.math("MULTIPLY_ADD", ring.repeats, turned + 0.37 * (ring.repeats - 1)).math("FRACT")
+        v = height.math("MULTIPLY_ADD", ring.scale, -math.radians(ring.base) * ring.scale)
+        texel = graph.image(image, graph.vector(u, v), extension="EXTEND").out
         # Each group has a rank, and evaporates as the cover falls below it.
         groups = u * RIBBON_GROUPS
-        rank = groups.math("FLOOR").math("MULTIPLY_ADD", 0.618034, 0.29 * index).math("FRACT")
-        loss = (rank - cover * (1.1 if repeats == 1 else 1.6)).remap(-0.1, 0.0) + gap
-        opacity = (texel.z - loss).smooth(0.01, 0.8)
+        rank = groups.math("FLOOR").math("MULTIPLY_ADD", 0.618034, 0.29 * ring.repeats).math("FRACT")
+        loss = rank.remap(cover.x * crowding - 0.1, cover.x * crowding, gap, 1.0)
         # EEVEE blurs the texture where `u` wraps, which is between two groups.
-        opacity = opacity * groups.math("PINGPONG", 0.5).remap(0.012, 0.02)
-        light = lining.math("MULTIPLY_ADD", (1.0 - texel.z) ** 2.0, texel.math("DOT_PRODUCT", sides) ** 2.0)
-        brightness = graph.mix(opacity, brightness, light)
+        margin = groups.math("PINGPONG", 0.5).remap(0.012, 0.02)
+        opacity = (texel.z - loss).smooth(0.01, 0.8, 0.0, margin)
+        seen = graph.mix(opacity, seen, texel)
         covered = graph.mix(opacity, covered, 1.0)
+    texel = seen / (covered + 1e-5)
+
+    right = direction.math("CROSS_PRODUCT", sun).z.remap(0.55, -0.55)
+    backlit = direction.math("DOT_PRODUCT", sun).smooth(0.0, 1.0, 0.0, sunny)
+    flanks = texel.math("DOT_PRODUCT", graph.vector(1.0 - right, right)) * (1.0 - backlit * 0.55)
+    lining = _forward_glow(direction, sun, 0.07) * (2.2 * sunny) * (1.0 - texel.z) ** 2.0
+    light = flanks.math("MULTIPLY_ADD", flanks, lining)
+    color = uniforms.driven(graph, "cumulus_lit").math("MULTIPLY_ADD", light, uniforms.driven(graph, "cumulus_shade"))
     # Low clouds are far away, and fade into the air in front of them.
-    clearness = direction.z / (direction.z + 0.045)
-    own = graph.mix(clearness, sky, lit.math("MULTIPLY_ADD", brightness / (covered + 1e-5), shade))
-    graph.output("Color", graph.mix(covered, color, own), "Color")
+    graph.output("Color", graph.mix(direction.z / (direction.z + 0.045), sky, color), "Color")
     graph.output("Opacity", covered)

@@ -22,7 +22,7 @@ def _dome(graph: Graph, direction: Socket, terms: int) -> Socket:
     sunward, far_side, glow = map(polynomial, uniforms.DOME_PARTS)
     sun = uniforms.driven(graph, "direction")
     facing = direction.math("DOT_PRODUCT", (sun * (1.0, 1.0, 0.0)).math("NORMALIZE"))
-    sky = graph.mix(facing.remap(-1.0, 1.0) ** 3.0, far_side, sunward)
+    sky = graph.mix(facing.remap(-1.0, 1.0) ** 4.0, far_side, sunward)
     # The broad forward lobe of haze, and the tight aureole within it.
     away = 1.0 - direction.math("DOT_PRODUCT", sun)
     lobes = (0.06 / (away + 0.06)) ** 1.5 + 0.003 / (away + 0.0012)

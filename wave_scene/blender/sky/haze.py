@@ -9,7 +9,7 @@ from .dome import horizon
 # Metres over which the air thins: a ray that climbs or falls meets less of it.
 _HAZE_HEIGHT = 1500.0
 # Thin haze is bluer, and darker, than the horizon at which it saturates.
-_THIN_HAZE = (0.5, 0.68, 0.95)
+_THIN_HAZE = (0.45, 0.62, 0.92)
 
 
 def with_haze(graph: Graph, shader: Socket) -> Socket:
@@ -43,6 +43,8 @@ def _haze(graph: Graph) -> None:
     # Fog, unlike haze, has the same colour at any distance.
     whiteness = amount.math("MAXIMUM", extinction * 1500.0)
     inputs = {"View": view, "direction": sun, **dict(zip(names, colors, strict=True))}
-    color = graph.group(horizon(), inputs).out * graph.mix(whiteness, _THIN_HAZE, (1.0, 1.0, 1.0))
+    far = graph.group(horizon(), inputs).out
+    thin = graph.mix(0.55, far, far.math("DOT_PRODUCT", (0.2, 0.6, 0.2))) * _THIN_HAZE
+    color = graph.mix(whiteness, thin, far)
     seen = amount * graph.node("LightPath")["Is Camera Ray"]
     graph.output("Shader", graph.mix(seen, shader, graph.node("Emission", {"Color": color}).out), "Shader")

@@ -7,7 +7,7 @@ from bpy.types import Scene, World
 
 from .. import factory, versions
 from ..datablocks import key_of, stamp
-from ..nodes import Graph, Socket, node_group
+from ..nodes import Graph, Node, Socket, node_group
 from . import clouds, dome, uniforms
 
 _KEY = "Wave Scene Sky"
@@ -36,8 +36,7 @@ def install(scene: Scene) -> None:
     graph = Graph(versions.empty_node_tree(world))
     sky = graph.group(_sky())
     uniforms.drive(world, sky)
-    background = graph.node("Background", {"Color": sky.out})
-    graph.node("OutputWorld", {"Surface": background.out})
+    graph.node("OutputWorld", {"Surface": sky.out})
     graph.arrange()
     # The sun is a lamp. What is left is smooth, so neither engine need search it for light on each frame.
     world.sun_threshold = 0.0
@@ -87,16 +86,27 @@ def _sky(graph: Graph) -> None:
     view = graph.node("TexCoord")["Generated"].math("NORMALIZE")
     direction = view.math("MAXIMUM", (-1.0, -1.0, 0.0)).math("NORMALIZE")
     clear = uniforms.nested(graph, dome.clear_sky(), {"View": direction}).out
-    sheet = uniforms.nested(graph, clouds.cloud_sheet(), {"View": direction, "Sky": clear})
-    heaps = uniforms.nested(
-        graph, clouds.cumulus(), {"View": direction, "Behind": sheet["Color"], "Sky": clear}
+    rays = graph.node("LightPath")
+    sheet = uniforms.nested(graph, clouds.cloud_sheet(), {"View": direction})
+    far, near = (
+        uniforms.nested(graph, rings(), {"View": direction, "Sky": clear})
+        for rings in (clouds.far_cumulus, clouds.near_cumulus)
     )
+
+    def over(layer: Node, behind: Socket) -> Socket:
+        return graph.mix(layer["Opacity"], behind, layer["Color"])
+
+    def shown(color: Socket) -> Socket:
+        return graph.node("Background", {"Color": color}).out
+
     # Only the camera sees the disc: the lamp already gives its light and its glitter.
-    open_sky = (1.0 - sheet["Opacity"] * 0.97) * (1.0 - heaps["Opacity"])
-    bodies = _heavenly_bodies(graph, direction) * (open_sky * graph.node("LightPath")["Is Camera Ray"])
-    veil = uniforms.driven(graph, "air").x
-    clearness = (-veil / (direction.z + 1e-6)).math("EXPONENT")
-    horizon = uniforms.nested(graph, dome.horizon(), {"View": view}).out
-    above = graph.mix(clearness, horizon, heaps["Color"] + bodies)
+    high = over(sheet, _heavenly_bodies(graph, direction).math("MULTIPLY_ADD", rays["Is Camera Ray"], clear))
+    # Cycles skips the idle side of a mix of shaders, so each ray pays only for the layers that it meets.
+    low = graph.mix(
+        view.z.math("LESS_THAN", clouds.FAR_TOP), shown(over(near, high)), shown(over(near, over(far, high)))
+    )
+    cloudy = graph.mix(view.z.math("LESS_THAN", clouds.NEAR_TOP), shown(high), low)
+    clearness = (-uniforms.driven(graph, "air").x / (direction.z + 1e-7)).math("EXPONENT").remap(0.0, 0.98)
+    above = graph.mix(clearness, shown(uniforms.nested(graph, dome.horizon(), {"View": view}).out), cloudy)
     depth = view.z.smooth(-math.sin(math.radians(3.0)), -math.sin(math.radians(0.6)), 1.0, 0.0)
-    graph.output("Color", graph.mix(depth, above, uniforms.driven(graph, "deep_water")), "Color")
+    graph.output("Background", graph.mix(depth, above, shown(uniforms.driven(graph, "deep_water"))), "Shader")

@@ -28,7 +28,8 @@ _CLOUD_SHADE = np.array([0.86, 0.98, 1.45])
 _STORM_GREY = np.array([0.84, 1.01, 1.2])
 # From the horizon upwards.
 _COUNTER_TWILIGHT = np.array([[0.9, 0.98, 1.4], [1.15, 0.92, 1.15], [1.3, 0.86, 0.95]])
-_SUNSET_GAIN = np.array([[2.0, 1.1, 0.7], [1.8, 1.0, 0.6], [1.3, 0.78, 0.72]])
+_SUNSET_GAIN = np.array([[1.6, 0.75, 0.5], [1.6, 0.8, 0.35], [1.15, 0.62, 0.5], [0.62, 0.56, 0.75], [1, 1, 1]])
+_DAY_HORIZON = np.array([[1.02, 1.28, 1.7], [0.82, 1.14, 1.65]])
 _SUN_ANGLE = math.radians(0.53)
 # Contrast falls to 2% at the limit of visibility (Koschmieder 1924).
 _VISIBLE_DEPTH = 3.912
@@ -96,8 +97,9 @@ def _clear_dome(elevation: float, turbidity: float) -> Array:
     grey = _luminance(sides)
     richness = _mix(low_sun, np.array([1.15, 1.2, 1.35, 1.5, 1.4]), np.array([1.0, 1.4, 1.7, 1.5, 1.4]))
     sides = grey * (sides / grey) ** richness[:, None]
-    sides[0, :3] *= _mix(low_sun, 1.0, _SUNSET_GAIN)
-    glow = haze[0] * _mix(low_sun, 0.6, np.array([0.7, 0.72, 0.25]))
+    sides[:, :2] = _mix(0.7 * (1 - low_sun), sides[:, :2], grey[:, :2] * _DAY_HORIZON)
+    sides[0] *= _mix(low_sun, 1.0, _SUNSET_GAIN)
+    glow = haze[0] * _mix(low_sun, 0.6, np.array([0.75, 1.0, 0.25]))
     dome = np.stack([*sides, glow])
     return dome / _luminance(_average(dome))
 
@@ -133,7 +135,7 @@ def sky_light(settings: SkySettings) -> SkyLight:
     # Cloud tops and the high sheet keep the sun after the sea has lost it.
     beam[0] *= np.interp(degrees, (-0.7, 0.5, 4, 12, 30), (0, 1.2, 3.2, 4.6, 5.0))
     beam[1] *= np.interp(degrees, (-3, 0, 4, 15), (0, 0.9, 1.7, 2.9))
-    beam[2] *= np.interp(degrees, (-5.5, -2, 1, 6, 15), (0, 0.8, 1.5, 1.4, 1.7))
+    beam[2] *= np.interp(degrees, (-5.5, -2, 1, 6, 15), (0, 0.7, 1.2, 1.25, 1.7))
     disc = beam[0] / max(beam[0].max(), 1e-9) * np.interp(degrees, (-1, 0, 5, 20), (0, 30, 60, 150))
     if night:
         moonlit = _clear_dome(max(settings.moon_height, 0.5), turbidity)
@@ -143,7 +145,7 @@ def sky_light(settings: SkySettings) -> SkyLight:
         beam = night * _MOONLIGHT * np.array([[0.4], [0.12], [0.09]])
         disc = night * np.array([3.0, 3.0, 2.8])
     # This stands in for the eye's adaptation: a real night is a million times darker than noon.
-    brightness = math.exp(np.interp(degrees, (-13, -6, 0, 6, 20), np.log((0.022, 0.055, 0.19, 0.26, 0.33))))
+    brightness = math.exp(np.interp(degrees, (-13, -6, 0, 6, 20), np.log((0.024, 0.055, 0.16, 0.23, 0.33))))
     dome *= brightness
 
     ambient = _average(dome)
