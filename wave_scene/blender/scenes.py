@@ -177,10 +177,12 @@ def capture_preset(scene: Scene, name: str, description: str = "") -> tuple[Pres
     """The scene as it stands on this frame, and the kinds of thing in it that a preset cannot hold."""
     frame = Frame(scene)
     objects = {obj: part for part in PARTS for obj in with_role(scene, part.role)}
+    imported = [obj for obj in with_role(scene, "TERRAIN") if obj.wave_scene.terrain.shape == "IMPORTED"]
+    objects = {obj: part for obj, part in objects.items() if obj not in imported}
     if not objects:
-        raise WaveSceneError("The scene has no Wave Scene parts to save. Add some first.")
+        raise WaveSceneError("The scene has no parts that a preset can hold. Add some first.")
     names = {obj.name for obj in objects}
-    lost = set()
+    lost = {"imported terrain"} if imported else set()
     parts = []
     for obj, part in objects.items():
         settings = part.read(obj)

@@ -27,7 +27,7 @@ _DEEP_WATER = np.array([0.004, 0.026, 0.044])
 _CLOUD_SHADE = np.array([0.86, 0.98, 1.45])
 _STORM_GREY = np.array([0.84, 1.01, 1.2])
 # From the horizon upwards.
-_COUNTER_TWILIGHT = np.array([[0.9, 0.98, 1.4], [1.15, 0.92, 1.15], [1.3, 0.86, 0.95]])
+_COUNTER_TWILIGHT = np.array([[0.55, 0.6, 0.88], [0.7, 0.58, 0.75], [0.9, 0.66, 0.78]])
 _SUNSET_GAIN = np.array([[1.6, 0.75, 0.5], [1.6, 0.8, 0.35], [1.15, 0.62, 0.5], [0.62, 0.56, 0.75], [1, 1, 1]])
 _DAY_HORIZON = np.array([[1.02, 1.28, 1.7], [0.82, 1.14, 1.65]])
 _SUN_ANGLE = math.radians(0.53)
@@ -145,7 +145,7 @@ def sky_light(settings: SkySettings) -> SkyLight:
         beam = night * _MOONLIGHT * np.array([[0.4], [0.12], [0.09]])
         disc = night * np.array([3.0, 3.0, 2.8])
     # This stands in for the eye's adaptation: a real night is a million times darker than noon.
-    brightness = math.exp(np.interp(degrees, (-13, -6, 0, 6, 20), np.log((0.024, 0.055, 0.16, 0.23, 0.33))))
+    brightness = math.exp(np.interp(degrees, (-13, -6, 0, 6, 20), np.log((0.024, 0.055, 0.15, 0.21, 0.33))))
     dome *= brightness
 
     ambient = _average(dome)
