@@ -62,6 +62,7 @@ def _maintain(frame: Frame) -> None:
                     with problems.contained(obj):
                         _own_mesh(part, obj)
                         part.maintain(obj, frame.scene)
+        floaters.maintain(frame)
 
 
 def _affects_parts(frame: Frame, depsgraph: Depsgraph) -> bool:
@@ -79,7 +80,8 @@ def _affects_parts(frame: Frame, depsgraph: Depsgraph) -> bool:
         changed = update.id.original
         if isinstance(changed, bpy.types.Action | bpy.types.Camera):
             return True
-        if isinstance(changed, Object) and (update.is_updated_transform or update.is_updated_geometry):
+        is_edited = update.is_updated_transform or update.is_updated_geometry or update.is_updated_shading
+        if isinstance(changed, Object) and is_edited:
             while changed and changed not in watched:
                 changed = changed.parent
             if changed:

@@ -76,7 +76,8 @@ def mark_deforming(obj: Object) -> None:
     """Motion blur and Alembic treat a mesh as moving only if it has a deform modifier, even an idle one."""
     if _MOTION_MODIFIER not in obj.modifiers:
         modifier = obj.modifiers.new(_MOTION_MODIFIER, "DISPLACE")
-        modifier.strength = 0.0
+        # Blender skips a modifier whose strength is exactly 0.
+        modifier.strength = 1e-30
         modifier.direction = "Z"
         modifier.show_expanded = False
 

@@ -41,7 +41,10 @@ def detach(obj: Object) -> None:
 
 
 def _new_origin(name: str) -> Object:
-    return bpy.data.objects.new(name, None)
+    origin = bpy.data.objects.new(name, None)
+    # A constraint is no user of its target, which would otherwise not be saved.
+    origin.use_fake_user = True
+    return origin
 
 
 def _has_plain_pose(obj: Object) -> bool:

@@ -20,3 +20,25 @@ def smoothstep(low: Any, high: Any, value: Any) -> Any:
 def grid_quads(index: Array) -> Array:
     """The (n, 4) quads of a grid of vertex numbers, facing up when rows run along +Y and columns along +X."""
     return np.stack([index[:-1, :-1], index[:-1, 1:], index[1:, 1:], index[1:, :-1]], axis=-1).reshape(-1, 4)
+
+
+class Bilinear:
+    """Interpolates grids of `shape` (rows, columns) at some points, given in cells and held to the edges."""
+
+    def __init__(self, column: Array, row: Array, shape: tuple[int, ...]) -> None:
+        self._columns = shape[1]
+        column, row = np.clip(column, 0, shape[1] - 1), np.clip(row, 0, shape[0] - 1)
+        left, below = (
+            np.minimum(column.astype(np.intp), shape[1] - 2),
+            np.minimum(row.astype(np.intp), shape[0] - 2),
+        )
+        self._first = below * shape[1] + left
+        self._right, self._above = (column - left).astype(np.float32), (row - below).astype(np.float32)
+
+    def __call__(self, grid: Array, layer: Any = 0) -> Array:
+        """`grid` may be a stack of grids, of which `layer` picks one for each point."""
+        first = self._first + layer * (grid.shape[-2] * grid.shape[-1])
+        a, b, c, d = (grid.take(first + step) for step in (0, 1, self._columns, self._columns + 1))
+        a += (b - a) * self._right
+        c += (d - c) * self._right
+        return a + (c - a) * self._above

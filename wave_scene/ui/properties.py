@@ -9,8 +9,11 @@ from bpy.types import Context, PropertyGroup
 
 from ..blender import handlers
 from ..blender.floaters import FLOATER
+from ..blender.frame import Frame
 from ..blender.part import Part
 from ..blender.parts import PARTS
+from ..blender.water import surfaces
+from ..core.arrays import Array
 from ..core.settings import Setting, declarations
 
 _UNITS: dict[str, dict[str, str]] = {
@@ -70,8 +73,16 @@ def _stored_property(part: Part[Any], name: str, declared: Setting) -> Any:
     return make_property(declared, options={"ANIMATABLE"} if declared.keyframable else set(), **common)
 
 
-def _group_class(name: str, annotations: dict[str, Any]) -> type:
-    return type(f"WAVESCENE_PG_{name}", (PropertyGroup,), {"__annotations__": annotations})
+def _group_class(name: str, annotations: dict[str, Any], **methods: Any) -> type:
+    return type(f"WAVESCENE_PG_{name}", (PropertyGroup,), {"__annotations__": annotations, **methods})
+
+
+def _water_surface(
+    group: PropertyGroup, points: Any, time: float | None = None
+) -> tuple[Array, Array, Array]:
+    """The water's height, unit normal and velocity at world points, now or at `time` in seconds."""
+    frame = Frame(bpy.context.scene, bpy.context.evaluated_depsgraph_get())
+    return surfaces.sample(group.id_data.original, frame, points, time)
 
 
 _GROUPS = {
@@ -98,6 +109,7 @@ _ObjectSettings = _group_class(
             for name, group in _GROUPS.items()
         },
     },
+    water_surface=_water_surface,
 )
 
 classes = (*_GROUPS.values(), _ObjectSettings)

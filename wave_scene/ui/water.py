@@ -1,9 +1,66 @@
-"""The water's own buttons."""
+"""The ocean's Beaufort picker and its read-out."""
 
-from bpy.types import Object, UILayout
+import bpy
+from bpy.types import Context, Object, Operator, UILayout
 
-classes = ()
+from ..blender import handlers
+from ..blender.frame import Frame
+from ..blender.part import quietly, role_of
+from ..blender.water.part import WATER
+from ..core.water.spectrum import BEAUFORT, SeaState, beaufort
+from .operators import Action
+
+_FORCES = (
+    *(
+        "Calm",
+        "Light Air",
+        "Light Breeze",
+        "Gentle Breeze",
+        "Moderate Breeze",
+        "Fresh Breeze",
+        "Strong Breeze",
+    ),
+    *("Near Gale", "Gale", "Strong Gale", "Storm", "Violent Storm", "Hurricane"),
+)
+
+
+class WAVE_SCENE_OT_set_beaufort(Action, Operator):
+    """Set the active ocean's wind speed and fetch from the Beaufort scale"""
+
+    bl_idname = "wave_scene.set_beaufort"
+    bl_label = "Beaufort"
+
+    force: bpy.props.EnumProperty(
+        name="Force",
+        description="The force, from 0 to 12",
+        items=[
+            (str(force), f"{force}: {name}", f"Wind of {wind:g} m/s")
+            for force, (name, (wind, _)) in enumerate(zip(_FORCES, BEAUFORT, strict=True))
+        ],
+        default="4",
+    )
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        cls.poll_message_set("Select an ocean first")
+        return role_of(context.object) == WATER.role
+
+    def run(self, context: Context) -> None:
+        water = WATER.group(context.object)
+        with quietly():
+            water.wind_speed, water.fetch = beaufort(int(self.force))
+        handlers.refresh(context.scene)
 
 
 def draw(layout: UILayout, obj: Object) -> None:
-    pass
+    settings = WATER.read(obj)
+    if settings.kind != "OCEAN":
+        return
+    state = SeaState.of(settings, Frame(bpy.context.scene).weather)
+    force = min(range(len(BEAUFORT)), key=lambda force: abs(BEAUFORT[force][0] - state.wind_speed))
+    column = layout.column(align=True)
+    column.operator_menu_enum("wave_scene.set_beaufort", "force", text=f"Beaufort {force}: {_FORCES[force]}")
+    column.box().label(text=f"Waves {state.significant_height:.2f} m high, every {state.peak_period:.1f} s")
+
+
+classes = (WAVE_SCENE_OT_set_beaufort,)

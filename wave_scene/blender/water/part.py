@@ -6,7 +6,7 @@ from ...core.water.settings import WaterSettings
 from .. import meshes
 from ..frame import Frame
 from ..part import Part
-from . import classic
+from . import classic, ocean, quality
 
 
 class Water(Part[WaterSettings]):
@@ -19,10 +19,22 @@ class Water(Part[WaterSettings]):
 
     def build(self, obj: Object, scene: Scene) -> None:
         meshes.lock_interface(scene)
-        classic.build(obj, self.read(obj))
+        settings = self.read(obj)
+        if settings.kind == "OCEAN":
+            ocean.build(obj, settings, scene)
+        else:
+            quality.remove(obj)
+            classic.build(obj, settings)
+
+    def maintain(self, obj: Object, scene: Scene) -> None:
+        if self.group(obj).kind == "OCEAN":
+            ocean.maintain(obj, self.read(obj), scene)
 
     def animate(self, obj: Object, frame: Frame) -> None:
-        classic.animate(obj, frame.settings(self, obj), frame)
+        if self.group(obj).kind == "OCEAN":
+            ocean.animate(obj, frame)
+        else:
+            classic.animate(obj, frame.settings(self, obj), frame)
 
 
 WATER = Water()

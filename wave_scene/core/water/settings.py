@@ -1,10 +1,105 @@
 """The settings of a water object."""
 
+import math
 from dataclasses import dataclass
 
+from ..settings import setting
 from .classic import ClassicWaterSettings
+from .kinds import OCEAN
+
+_SWELL = {"when": OCEAN, "panel": "Swell"}
+_PLACE = {"when": OCEAN, "panel": "Extent and Sea Bed"}
+_QUALITY = {"when": OCEAN, "panel": "Quality", "min": 32, "max": 640, "soft_max": 512, "rebuilds": True}
 
 
 @dataclass(frozen=True)
 class WaterSettings(ClassicWaterSettings):
-    pass
+    wind_speed: float = setting(
+        8.0, "Wind speed 10 m above the sea", unit="m/s", min=0.0, max=40.0, soft_max=30.0, when=OCEAN
+    )
+    wind_direction: float = setting(0.0, "Where the waves travel to; 0 is +X", unit="rad", when=OCEAN)
+    fetch: float = setting(
+        300_000.0,
+        "How far the wind has blown over open water. A short fetch gives the small, steep waves of a lake",
+        unit="m",
+        min=1.0,
+        max=1e6,
+        when=OCEAN,
+    )
+    choppiness: float = setting(
+        1.0,
+        "How far water moves sideways, which sharpens crests; 1 is true to life",
+        min=0.0,
+        max=2.0,
+        when=OCEAN,
+    )
+    foam: float = setting(
+        1.0,
+        "Whitecap cover, relative to what this wind gives at sea",
+        min=0.0,
+        max=10.0,
+        soft_max=4.0,
+        when=OCEAN,
+    )
+    swell_height: float = setting(
+        0.0,
+        "Significant height of long waves from a distant storm",
+        unit="m",
+        min=0.0,
+        max=15.0,
+        soft_max=5.0,
+        **_SWELL,
+    )
+    swell_period: float = setting(
+        12.0, "Time between swell crests", unit="s", min=3.0, max=22.0, static=True, **_SWELL
+    )
+    swell_angle: float = setting(
+        0.0,
+        "How far the swell's direction is turned from the wind's",
+        unit="rad",
+        min=-math.pi,
+        max=math.pi,
+        static=True,
+        **_SWELL,
+    )
+    bounded: bool = setting(
+        False, "A rectangle for a lake or a pool, in place of a sea to the horizon", rebuilds=True, **_PLACE
+    )
+    size: tuple[float, float] = setting(
+        (50.0, 50.0),
+        "Width and length of the rectangle",
+        unit="m",
+        min=0.1,
+        max=20_000.0,
+        soft_max=2000.0,
+        when=OCEAN | {"bounded": (True,)},
+        panel=_PLACE["panel"],
+    )
+    follow: str = setting(
+        "",
+        "The mesh is finest around this object; empty for the scene's camera",
+        refers="object",
+        when=OCEAN | {"bounded": (False,)},
+        panel=_PLACE["panel"],
+    )
+    depth: float = setting(
+        200.0,
+        "Depth of the open water. Shallow water has lower, slower waves",
+        unit="m",
+        min=0.1,
+        max=5000.0,
+        soft_max=500.0,
+        static=True,
+        **_PLACE,
+    )
+    shore: bool = setting(True, "Waves feel the sea bed, break and wash up the beach", **_PLACE)
+    terrain: str = setting("", "The sea bed; empty to use the scene's terrain", refers="object", **_PLACE)
+    viewport_resolution: int = setting(
+        128,
+        "Cells across each ring of the mesh, or the rectangle, in the viewport",
+        label="Viewport",
+        **_QUALITY,
+    )
+    render_resolution: int = setting(
+        256, "Cells across each ring of the mesh, or the rectangle, in renders", label="Render", **_QUALITY
+    )

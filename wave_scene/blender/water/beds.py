@@ -1,0 +1,60 @@
+"""Finds the terrain under a water, and samples it."""
+
+import zlib
+
+import numpy as np
+from bpy.types import Object
+
+from ...core.cache import Recent
+from ...core.errors import WaveSceneError
+from ...core.water.shore import Bed
+from .. import meshes, revisions
+from ..frame import Frame
+from ..terrain.heights import height_grid, visible_mesh
+
+_SAMPLES = 640
+_by_revision: Recent[Bed | None] = Recent(6)
+_by_content: Recent[Bed] = Recent(4)
+
+
+def terrains_under(water: Object, frame: Frame) -> list[Object]:
+    chosen = water.wave_scene.water.terrain
+    if chosen and (chosen.type != "MESH" or chosen == water):
+        raise WaveSceneError(f"'{chosen.name}' cannot be the sea bed. Pick a terrain or another mesh.")
+    return [chosen] if chosen else frame.objects("TERRAIN")
+
+
+def bed_under(water: Object, frame: Frame) -> Bed | None:
+    terrains = terrains_under(water, frame)
+    if not terrains:
+        return None
+    key = tuple(
+        (revisions.revision(obj), frame.matrix(obj).copy().freeze(), obj.animation_data and frame.number)
+        for obj in terrains
+    )
+    return _by_revision.get(key, lambda: _sample(terrains, frame))
+
+
+def _sample(terrains: list[Object], frame: Frame) -> Bed | None:
+    # Asking for one height brings a keyframed terrain up to this frame.
+    for obj in terrains:
+        height_grid(obj, frame, 0.0, 0.0)
+    solid = [obj for obj in terrains if visible_mesh(obj, frame).polygons]
+    if not solid:
+        return None
+    points = np.concatenate(
+        [meshes.transformed(frame.matrix(obj), meshes.read(visible_mesh(obj, frame))) for obj in solid]
+    )
+    low, high = (
+        np.array([extreme(points[:, axis]) for axis in (0, 1)], float) for extreme in (np.min, np.max)
+    )
+    if not (high - low).min() > 1e-3:
+        return None
+    # Rounding must not put the outermost samples off the terrain.
+    inset = (high - low) * 1e-5
+    low, high = low + inset, high - inset
+    x, y = np.meshgrid(*np.linspace(low, high, _SAMPLES).T)
+    heights = np.fmax.reduce([height_grid(obj, frame, x, y) for obj in solid]).astype(np.float32)
+    bed = Bed(tuple(low.tolist()), tuple(high.tolist()), heights, zlib.crc32(heights.tobytes()))
+    # An update that changed no height keeps the shore that was solved for the same bed.
+    return _by_content.get((bed.low, bed.high, bed.checksum), lambda: bed)

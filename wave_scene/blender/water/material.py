@@ -1,0 +1,176 @@
+"""The ocean's material, built from the same nodes for both engines."""
+
+import math
+
+from bpy.types import Material
+
+from ..datablocks import texture
+from ..nodes import Graph, Socket, new_material, node_group
+from ..sky.haze import sun_light, with_haze
+from ..wetness import ABSORPTION
+from . import attributes
+from .detail import ripples
+
+# Level, significant height, how rare whitecaps are in standard deviations, and wind speed.
+SEA_UNIFORM = "wave_sea"
+# Cosine and sine of the phase in a far whitecap's life.
+CLOCK_UNIFORM = "wave_clock"
+_UP = (0.0, 0.0, 1.0)
+# For an index of refraction of 1.333.
+_HEAD_ON_REFLECTANCE = 0.0204
+
+
+def _foam_texture(graph: Graph, place: Socket, metres: float) -> Socket:
+    """Red is lace, evenly spread from 0 to 1; green is small blots; blue is broad patches."""
+    return graph.image(texture("foam.png", is_data=True), place / metres)["Color"]
+
+
+def _clock(graph: Graph) -> Socket:
+    clock, _ = graph.uniform(CLOCK_UNIFORM)
+    return clock.y.math("ARCTAN2", clock.x)
+
+
+@node_group("Wave Scene Foam")
+def _foam(graph: Graph) -> None:
+    """Outputs: how much foam there is, and how much of the surface its lace covers."""
+    place, detail = graph.input("Place", "Vector"), graph.input("Detail")
+    gain, gusts = graph.input("Gain"), graph.input("Gusts")
+    sea, wind = graph.uniform(SEA_UNIFORM)
+    # Far rings are too coarse for whitecaps, so there the shader has its own, which flare and fade.
+    far = _foam_texture(graph, place, 430.0)
+    age = (_clock(graph) / (2 * math.pi) + far.z * 7.0).math("FRACT")
+    measure = (
+        (far.y - 0.5) * 8.0 - age * 1.6 - age.smooth(0.12, 0.0, 0.0, 4.0) - age.smooth(0.7, 1.0, 0.0, 3.0)
+    )
+    far_caps = (measure - sea.z + gusts).remap(-1.0, -0.1) * gain
+    whitecaps = graph.mix(detail.remap(2.9, 3.9), graph.attribute(attributes.FOAM)["Fac"], far_caps)
+    amount = whitecaps.math("MAXIMUM", graph.attribute(attributes.CHURN)["Fac"])
+
+    coarse, fine = _foam_texture(graph, place, 23.0), _foam_texture(graph, place + (3.1, 7.7, 0.0), 5.3)
+    lace = coarse.x * 0.55 + fine.x * 0.45
+    # A gale leaves old foam all over the sea.
+    scum = wind.remap(11.0, 24.0, 0.0, 0.3) * (far.y.smooth(0.4, 0.66) * 0.7 + coarse.z * 0.4)
+    thickness = amount.math("MAXIMUM", scum) * 1.12 + lace - 1.0
+    graph.output("Amount", amount)
+    graph.output(
+        "Cover",
+        thickness.smooth(-0.06, 0.3)
+        * thickness.remap(0.0, 0.7, 0.75, 1.0)
+        * (amount + scum).remap(0.0, 0.12),
+    )
+
+
+def _hull_ripples(graph: Graph, hull: Socket, normal: Socket) -> Socket:
+    """Rings too fine for the mesh."""
+    phase = hull * (2 * math.pi / 0.32) - _clock(graph) * 18.0
+    height = phase.math("SINE") * hull.smooth(1.3, 0.0) * 0.006
+    return graph.node("Bump", {"Height": height, "Distance": 1.0, "Normal": normal}).out
+
+
+def _facing_normal(graph: Graph, slope: Socket, seen: Socket, hull: Socket) -> tuple[Socket, Socket]:
+    """The shading normal, and the cosine of its angle to the view.
+
+    From a low angle, waves hide their far sides, so the visible ones lean towards the viewer. A normal map
+    hides nothing, and is leant by hand (after Ross, Dion and Potvin 2005).
+    """
+    geometry = graph.node("NewGeometry")
+    view, smooth = geometry["Incoming"], _hull_ripples(graph, hull, geometry["Normal"])
+    towards = (view * (1.0, 1.0, 0.0)).math("NORMALIZE")
+    spread = (seen * 0.5).math("SQRT")
+    lean = spread * spread / (smooth.math("DOT_PRODUCT", view).math("MAXIMUM", 0.0) + spread * 0.8 + 1e-4)
+    normal = (smooth - slope + towards * lean).math("NORMALIZE")
+    facing = normal.math("DOT_PRODUCT", view)
+    # What still faces away is turned until it mirrors the sky, and not the sea below.
+    least = view.z.math("ABSOLUTE").math("MINIMUM", 0.3) * 0.5 + 0.02
+    kept = facing.math("SMOOTH_MAX", least, 0.08)
+    return (normal + view * (kept - facing)).math("NORMALIZE"), kept
+
+
+def _glow(graph: Graph, facing: Socket, slope: Socket) -> Socket:
+    """Sunlight that passes through thin crests towards the viewer."""
+    geometry = graph.node("NewGeometry")
+    sea, _ = graph.uniform(SEA_UNIFORM)
+    sun, sunlight = sun_light(graph)
+    backlit = (-geometry["Incoming"]).math("DOT_PRODUCT", sun).remap(-0.4, 1.0, 0.08, 1.0) ** 2.0
+    crest = ((geometry["Position"].z - sea.x) / sea.y).smooth(-0.1, 0.65) * sea.y.remap(0.0, 1.2)
+    steep = (
+        ((geometry["Normal"] - slope) * (1.0, 1.0, 0.0))
+        .math("DOT_PRODUCT", geometry["Incoming"])
+        .remap(-0.02, 0.35)
+    )
+    return sunlight * (backlit * crest * steep * facing.remap(1.0, 0.5) * 0.22)
+
+
+@node_group("Wave Scene Ocean")
+def _ocean(graph: Graph) -> None:
+    deep = graph.input(
+        "Deep Color", "Color", (0.002, 0.022, 0.05), description="Light scattered back by deep water"
+    )
+    sand = graph.input("Bed Color", "Color", (0.4, 0.47, 0.42), description="What tints the shallows")
+    glow_color = graph.input("Glow Color", "Color", (0.02, 0.42, 0.3), description="Crests lit from behind")
+    clarity = graph.input(
+        "Clarity", default=1.0, min_value=0.01, max_value=10.0, description="How far one sees down"
+    )
+    strength = graph.input(
+        "Ripples", default=1.0, min_value=0.0, max_value=3.0, description="Strength of the smallest waves"
+    )
+    foam_color = graph.input("Foam Color", "Color", (0.8, 0.82, 0.82))
+
+    rest, shallows = (
+        graph.attribute(attributes.REST)["Vector"],
+        graph.attribute(attributes.SHALLOWS)["Vector"],
+    )
+    place, detail, gain = rest * (1.0, 1.0, 0.0), rest.z, shallows.y
+    hull = graph.attribute(attributes.HULL)["Fac"]
+    sea, _ = graph.uniform(SEA_UNIFORM)
+    depth = (shallows.x + graph.node("NewGeometry")["Position"].z - sea.x).math("MAXIMUM", 0.0)
+
+    # Gusts roughen the sea in patches, and the same noise bends the textures, which hides their repeat.
+    noise = graph.node(
+        "TexNoise", {"Vector": place, "Scale": 0.011, "Detail": 2.0, "Roughness": 0.4}, noise_dimensions="2D"
+    )["Color"]
+    bent = place + (noise - 0.5) * (22.0, 22.0, 0.0)
+    gusts = noise.z.remap(0.3, 0.7, -0.35, 0.25)
+    rippling = strength * (1.0 + gusts) * depth.remap(0.0, 0.6, 0.35, 1.0)
+    waves = graph.group(ripples(), {"Place": bent, "Detail": detail, "Gain": gain, "Strength": rippling})
+    foam = graph.group(_foam(), {"Place": bent, "Detail": detail, "Gain": gain, "Gusts": gusts})
+
+    normal, facing = _facing_normal(graph, waves["Slope"], waves["Seen"], hull)
+    unseen = waves["Unseen"].math("MAXIMUM", 1e-6)
+    rough_facing = (facing + unseen * 0.5 / (facing + (unseen * 0.5).math("SQRT") * 0.8)).clamp()
+    fresnel = (1.0 - rough_facing) ** 5.0 * (1 - _HEAD_ON_REFLECTANCE) + _HEAD_ON_REFLECTANCE
+    mirror = graph.node(
+        "BsdfAnisotropic", {"Color": 1.0, "Roughness": unseen**0.25 * 0.8, "Normal": normal}
+    ).out
+
+    # The bed is partly seen and partly painted: EEVEE has no tinted transparency that keeps reflections.
+    path = depth * 2.0 / clarity
+    clear = graph.vector(*((path * -rate).math("EXPONENT") for rate in ABSORPTION))
+    caustics = _foam_texture(graph, bent + waves["Slope"] * depth.math("MINIMUM", 3.0) * 0.6, 14.0)
+    bed = sand * (caustics.x * 0.4 + 0.75)
+    bubbles = glow_color * (foam["Amount"] * 0.3)
+    color = deep * (1.0 - clear) + bed * clear + bubbles
+    body = graph.node(
+        "BsdfDiffuse", {"Color": color, "Normal": graph.mix(0.35, _UP, normal).math("NORMALIZE")}
+    ).out
+    glow = graph.node("Emission", {"Color": glow_color * _glow(graph, facing, waves["Slope"])}).out
+    body = graph.node("AddShader", {0: body, 1: glow}).out
+    transparent = graph.node("BsdfTransparent").out
+    seen_through = (path * -0.16).math("EXPONENT").math("MAXIMUM", hull.smooth(1.4, 0.1, 0.0, 0.5))
+    water = graph.mix(fresnel, graph.mix(seen_through, body, transparent), mirror)
+
+    froth = graph.node(
+        "BsdfDiffuse", {"Color": foam_color, "Normal": graph.mix(0.6, _UP, normal).math("NORMALIZE")}
+    ).out
+    surface = with_haze(graph, graph.mix(foam["Cover"], water, froth))
+    graph.output("Shader", graph.mix(hull.math("LESS_THAN", 0.0), surface, transparent), "Shader")
+
+
+def new_ocean_material(name: str) -> Material:
+    material = new_material(name, lambda graph: graph.group(_ocean()).out)
+    material.diffuse_color = (0.02, 0.14, 0.25, 1.0)
+    material.roughness = 0.15
+    if hasattr(material, "cycles"):
+        # Cycles would sample every triangle of a glowing surface as a lamp.
+        material.cycles.emission_sampling = "NONE"
+    return material

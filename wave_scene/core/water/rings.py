@@ -1,0 +1,121 @@
+"""An ocean to the horizon: nested square rings, each with twice the spacing of the one inside it.
+
+Each ring snaps to its own lattice, so waves stay fixed in the world as the rings follow the camera. A strip
+of triangles, one or two cells wide as the snapping has it, joins a ring to the next.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+
+from ..arrays import Array, grid_quads, smoothstep
+from .lattice import cascade
+from .layout import Grids, Layout
+from .octaves import LEVELS, SPACINGS
+
+HORIZON = 100_000.0
+# A ring's centre strays up to this many cells from the anchor, and its own octave must end inside that.
+_RIM = 2.5
+_FADE_START = 0.6
+_SKIRT = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
+
+
+def _widths(cells: int) -> tuple[int, int]:
+    """Cells across a ring's band and across its hole, which is three fine cells wider than the ring inside."""
+    band = max(round((cells - 3) / 4), 8)
+    return band, 2 * band + 3
+
+
+@lru_cache(maxsize=4)
+def _numbers(cells: int) -> Array:
+    """(levels, y, x) vertex numbers, with -1 in the holes."""
+    band, hole = _widths(cells)
+    exists = np.ones((LEVELS, *(2 * band + hole + 1,) * 2), bool)
+    exists[1:, band + 1 : band + hole, band + 1 : band + hole] = False
+    return np.where(exists, np.cumsum(exists, dtype=np.int32).reshape(exists.shape) - 1, np.int32(-1))
+
+
+@lru_cache(maxsize=4)
+def _sources(cells: int) -> tuple[Array, Array]:
+    """Where each vertex's displacement and foam are, in windows of (levels, 4, y, x)."""
+    numbers = _numbers(cells)
+    area = numbers[0].size
+    level, cell = np.divmod(np.flatnonzero(numbers >= 0), area)
+    # The skirt's corners copy the last ring's first vertex, where every wave has faded out.
+    first = np.append(level * 4 * area + cell, [(LEVELS - 1) * 4 * area] * len(_SKIRT))
+    return first[:, None] + np.arange(3) * area, first + 3 * area
+
+
+def _sides(square: Array) -> list[Array]:
+    return [square[0], square[:, -1], square[-1, ::-1], square[::-1, 0]]
+
+
+def _zip(inner: Array, outer: Array) -> Array:
+    """Triangles between two parallel rows of vertices, both running anticlockwise."""
+    along = np.concatenate([(np.arange(len(row) - 1) + 0.5) / (len(row) - 1) for row in (inner, outer)])
+    on_inner = np.argsort(along, kind="stable") < len(inner) - 1
+    inner_after, outer_after = np.cumsum(on_inner), np.cumsum(~on_inner)
+    third = np.where(on_inner, inner[inner_after], outer[outer_after])
+    return np.stack([inner[inner_after - on_inner], outer[outer_after - ~on_inner], third], axis=1)
+
+
+def topology(cells: int) -> tuple[int, Array, Array]:
+    """The number of vertices, the quads and the triangles."""
+    numbers = _numbers(cells)
+    band, hole = _widths(cells)
+    count = int(numbers.max()) + 1
+    quads = np.concatenate([grid_quads(ring) for ring in numbers])
+    holes = [ring[band : band + hole + 1, band : band + hole + 1] for ring in numbers[1:]]
+    holes.append(count + np.array([[0, 1], [3, 2]]))
+    strips = [
+        _zip(inner, outer)
+        for ring, around in zip(numbers, holes, strict=True)
+        for inner, outer in zip(_sides(ring), _sides(around), strict=True)
+    ]
+    return count + len(_SKIRT), quads[quads.min(axis=1) >= 0], np.concatenate(strips)
+
+
+@lru_cache(maxsize=2)
+def _windows(cells: int) -> Array:
+    """Scratch space: fresh memory of this size would cost more than filling it."""
+    side = _numbers(cells).shape[1]
+    return np.empty((LEVELS, 4, side, side), np.float32)
+
+
+class Rings(Layout):
+    def __init__(self, cells: int, x: float, y: float) -> None:
+        self.key = (cells, x, y)
+        self._cells = cells
+        numbers = _numbers(cells)
+        side = numbers.shape[1]
+        band, _ = _widths(cells)
+        anchor = np.array([x, y])
+        corners = [np.floor(anchor / SPACINGS[0] - side / 2 + 1).astype(np.int64)]
+        for _ in range(LEVELS - 1):
+            corners.append((corners[-1] - 1) // 2 - band)
+        self._corners = [(int(corner[0]), int(corner[1])) for corner in corners]
+
+        lines = (np.array(corners)[:, :, None] + np.arange(side)) * SPACINGS[:, None, None]
+        distance = np.abs(lines - anchor[:, None]) / SPACINGS[:, None, None]
+        fade = smoothstep(side / 2 - _RIM, _FADE_START * side / 2, distance).astype(np.float32)
+        self._fades = fade[:, 1, :, None] * fade[:, 0, None, :]
+
+        windows = _windows(cells)
+        windows[:, 0], windows[:, 1] = lines[:, 0, None, :], lines[:, 1, :, None]
+        np.subtract(np.arange(1, LEVELS + 1, dtype=np.float32)[:, None, None], self._fades, out=windows[:, 2])
+        self.rest = windows.take(_sources(cells)[0], mode="wrap")
+        self.rest[-len(_SKIRT) :, :2] = lines[-1, :, side // 2] + _SKIRT * HORIZON
+
+        to_cells = np.zeros((LEVELS, 2, 3))
+        to_cells[:, 0, 0] = to_cells[:, 1, 1] = 1 / SPACINGS
+        to_cells[:, :, 2] = -np.array(corners)
+        self.grids = Grids(numbers, to_cells)
+
+    def displace(self, tiles: Array, foam: Array) -> tuple[Array, Array]:
+        windows = _windows(self._cells)
+        cascade(tiles, foam, 0, self._corners, list(windows), self._fades)
+        displacement_sources, foam_sources = _sources(self._cells)
+        return windows.take(displacement_sources, mode="wrap"), windows.take(foam_sources, mode="wrap")
+
+
+rings = lru_cache(maxsize=3)(Rings)

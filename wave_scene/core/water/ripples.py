@@ -1,0 +1,54 @@
+"""The waves that the shader draws, where the mesh is too coarse for them.
+
+One texture holds the slopes of a narrow band of waves as complex numbers. Each layer shows it at another
+size, and turns its phase at that size's frequency, which makes its crests travel.
+"""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from ..arrays import Array
+from ..loops import looped_frequency
+from . import octaves
+from .dispersion import angular_frequency
+from .spectrum import SeaState
+
+_RATIO = 2.7
+WAVELENGTHS = 0.08 * _RATIO ** np.arange(8)
+WAVES_PER_TEXTURE = 28
+# The texture's range of 0 to 1 spans this many standard deviations of the slope's size.
+TEXTURE_RANGE = 6.0
+_WAVENUMBERS = 2 * np.pi / WAVELENGTHS
+_LAYER_OF_WAVE = np.clip(
+    np.round(np.log(_WAVENUMBERS[0] / octaves.WAVENUMBERS) / math.log(_RATIO)), 0, 7
+).astype(int)
+# The slope that no octave has goes to the three finest layers, and to ripples finer still.
+_SHARES_OF_THE_REST = np.array([0.2, 0.24, 0.26, 0, 0, 0, 0, 0])
+HEADINGS_APART = 0.22
+
+
+@lru_cache(maxsize=8)
+def slope_variances(state: SeaState) -> tuple[Array, float]:
+    """The mean square slope in each layer, and in ripples too fine for any."""
+    slopes = octaves.variances(state).sum(axis=0) * octaves.WAVENUMBERS**2
+    layers = np.bincount(_LAYER_OF_WAVE.ravel(), slopes.ravel(), len(WAVELENGTHS))
+    rest = max(state.mean_square_slope - layers.sum(), 0.25 * state.mean_square_slope)
+    # Ripples grow no longer than the fetch lets them.
+    grown = np.minimum((1.56 * state.wind_wave_period**2 / WAVELENGTHS) ** 2, 1)
+    return layers + rest * _SHARES_OF_THE_REST * grown, rest * (1 - _SHARES_OF_THE_REST.sum())
+
+
+def phases(state: SeaState, time: float) -> Array:
+    frequency = looped_frequency(angular_frequency(_WAVENUMBERS, state.depth), state.loop_seconds)
+    return frequency * time % (2 * np.pi)
+
+
+def layer_phasors(state: SeaState, time: float) -> Array:
+    """(layers, 2): each layer's slope times the cosine and the sine of its phase."""
+    weights = np.resize([weight for _, weight in state.headings(HEADINGS_APART)], len(WAVELENGTHS))
+    phase = phases(state, time)
+    return (np.sqrt(slope_variances(state)[0]) * weights)[:, None] * np.stack(
+        [np.cos(phase), np.sin(phase)], axis=1
+    )

@@ -1,0 +1,137 @@
+"""One instant of an ocean: the single source of the mesh, the floaters, the spray and scripts' answers."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from ..arrays import Array
+from ..loops import loop_time
+from . import octaves, whitecaps
+from .layout import Layout
+from .shore import Shore, Train, trains_of
+from .spectrum import SeaState
+from .surf import Sites, Surf
+
+_POINTS_AT_ONCE = 2048
+_INVERSION_STEPS = 8
+
+
+@dataclass
+class Sheet:
+    """An ocean's vertices at one instant, in the world. `churn` is the foam of surf, hulls and wakes."""
+
+    positions: Array
+    whitecaps: Array
+    churn: Array | None = None
+    hull_distance: Array | None = None
+
+    @property
+    def foam(self) -> Array:
+        return self.whitecaps if self.churn is None else np.maximum(self.whitecaps, self.churn)
+
+    def add_churn(self, vertices: Array, foam: Array) -> None:
+        """`vertices` may repeat."""
+        if self.churn is None:
+            self.churn = np.zeros_like(self.whitecaps)
+        np.maximum.at(self.churn, vertices, np.minimum(foam, 1, dtype=np.float32))
+
+
+@dataclass(frozen=True, eq=False)
+class Shallows:
+    """The shore under a layout. `gain` is for all its vertices; `surf` is for those in `vertices`."""
+
+    vertices: Array
+    surf: Surf
+    gain: Array
+
+    @cached_property
+    def gain_xyz(self) -> Array:
+        return np.repeat(self.gain, 3).reshape(-1, 3)
+
+    @cached_property
+    def active(self) -> Array:
+        return self.vertices[self.surf.active]
+
+    @cached_property
+    def active_xyz(self) -> Array:
+        return (self.active[:, None] * 3 + np.arange(3)).ravel()
+
+
+@lru_cache(maxsize=3)
+def _layout_sites(layout: Layout, shore: Shore, trains: tuple[Train, ...]) -> tuple[Array, Sites]:
+    _, vertices = layout.within(shore.centre[None], np.full((1, 2), shore.reach))
+    return vertices, Sites(shore, trains, layout.rest[vertices, 0], layout.rest[vertices, 1])
+
+
+@lru_cache(maxsize=3)
+def shallows(layout: Layout, shore: Shore, state: SeaState) -> Shallows:
+    vertices, sites = _layout_sites(layout, shore, trains_of(state)[0])
+    surf = Surf(sites, state, layout.spacing(vertices))
+    gain = np.ones(len(layout.rest), np.float32)
+    gain[vertices] = surf.gain
+    return Shallows(vertices, surf, gain)
+
+
+@dataclass(frozen=True)
+class Sea:
+    """`level` is the world height of still water."""
+
+    state: SeaState
+    seconds: float
+    level: float = 0.0
+    shore: Shore | None = None
+
+    @cached_property
+    def time(self) -> float:
+        return loop_time(self.seconds, self.state.loop_seconds)
+
+    @cached_property
+    def tiles(self) -> Array:
+        return octaves.displacement_tiles(self.state, self.time)
+
+    def sheet(self, layout: Layout) -> Sheet:
+        positions, foam = layout.displace(self.tiles, whitecaps.foam_tile(self.state, self.time))
+        sheet = Sheet(positions, np.clip(foam, 0, 1, out=foam))
+        if self.shore:
+            near = shallows(layout, self.shore, self.state)
+            displacement, surf_foam = near.surf.at(self.time)
+            positions *= near.gain_xyz
+            positions.ravel()[near.active_xyz] += displacement.ravel()
+            foam *= near.gain
+            sheet.churn = np.zeros_like(foam)
+            sheet.churn[near.active] = np.minimum(surf_foam, 1)
+        positions += layout.flat
+        if self.level:
+            positions[:, 2] += self.level
+        return sheet
+
+    def surf(self, x: Array, y: Array) -> Surf | None:
+        return self.shore and Surf(Sites(self.shore, trains_of(self.state)[0], x, y), self.state)
+
+    def parcels(self, x: Array, y: Array) -> Array:
+        """(points, 3): where the water that rests at world `x`, `y` is now."""
+        moved = np.empty((len(x), 3))
+        for start in range(0, len(x), _POINTS_AT_ONCE):
+            part = slice(start, start + _POINTS_AT_ONCE)
+            moved[part] = octaves.Stencil(x[part], y[part], self.tiles.shape[1]).values(self.tiles).sum(-1).T
+        if surf := self.surf(x, y):
+            moved *= surf.gain[:, None]
+            moved[surf.active] += surf.at(self.time)[0]
+        return moved + np.stack([x, y, np.full(len(x), self.level)], axis=1)
+
+    def surface(self, x: Array, y: Array) -> tuple[Array, Array, Array]:
+        """Height, unit normal and the water's velocity, above world `x`, `y`."""
+        target = np.stack([x, y], axis=1)
+        rest = target.copy()
+        for _ in range(_INVERSION_STEPS):
+            rest += 0.85 * (target - self.parcels(*rest.T)[:, :2])
+        x, y = rest.T
+        step, instant = 0.05, 0.01
+        across = self.parcels(x + step, y) - self.parcels(x - step, y)
+        normal = np.cross(across, self.parcels(x, y + step) - self.parcels(x, y - step))
+        normal /= np.maximum(np.linalg.norm(normal, axis=1, keepdims=True), 1e-12)
+        before, after = (
+            replace(self, seconds=self.seconds + shift).parcels(x, y) for shift in (-instant, instant)
+        )
+        return self.parcels(x, y)[:, 2], normal, (after - before) / (2 * instant)

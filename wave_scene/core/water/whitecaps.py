@@ -1,0 +1,109 @@
+"""Foam that forms where crests break, and lingers, with no history.
+
+Breaking is measured at fixed instants: how hard the waves from 4 to 32 m long squeeze the surface, in
+standard deviations. Foam is the strongest recent measure, less a penalty for its age, above a threshold
+that gives the wind's whitecap cover.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from ..arrays import Array
+from . import octaves
+from .spectrum import SeaState, spreading
+
+LEVEL = 3
+SIZE = 2 * octaves.TILE
+SPACING = float(octaves.SPACINGS[LEVEL])
+_LEVELS = slice(LEVEL - 1, LEVEL + 2)
+_STEP_SECONDS = 0.45
+_STEPS = 11
+_AGES = np.arange(_STEPS) / _STEPS
+# The steep end makes even the strongest foam fade before it leaves the window.
+_PENALTIES = (0.7 * _AGES + 4.0 * _AGES**6).astype(np.float32)
+_RAMP = 0.9
+_COVERS = np.geomspace(2e-4, 0.5, 32)
+
+_synthesize = octaves.Synthesis(
+    *((cycles * np.array([[4], [2], [1]])).ravel() for cycles in (octaves.CYCLES_X, octaves.CYCLES_Y)),
+    SIZE,
+)
+
+
+@dataclass(frozen=True)
+class Breakers:
+    """The part of a sea state that decides which crests break first. Wind speed only moves the threshold."""
+
+    seed: int
+    depth: float
+    loop_seconds: float
+    direction: float
+
+    @classmethod
+    def of(cls, state: SeaState) -> "Breakers":
+        return cls(state.seed, state.depth, state.loop_seconds, state.wind_direction)
+
+    @property
+    def steps_per_loop(self) -> int:
+        return max(round(self.loop_seconds / _STEP_SECONDS), 1)
+
+    @property
+    def step_seconds(self) -> float:
+        return self.loop_seconds / self.steps_per_loop if self.loop_seconds else _STEP_SECONDS
+
+    def wrapped(self, step: int) -> int:
+        return step % self.steps_per_loop if self.loop_seconds else step
+
+    def breaking(self, step: int) -> Array:
+        """(y, x): the measure at one instant."""
+        return _breaking(self, self.wrapped(step))
+
+
+@lru_cache(maxsize=4)
+def _squeeze(breakers: Breakers) -> octaves.Oscillation:
+    fixed = octaves.waves(breakers.seed, breakers.depth, breakers.loop_seconds)
+    wavenumber = octaves.WAVENUMBERS[_LEVELS]
+    # Steepness is the same in each octave of a wind sea; the longer breakers leave more foam.
+    variance = spreading(octaves.ANGLES - breakers.direction, 2.5) * wavenumber**-0.7
+    variance /= np.hypot(octaves.CYCLES_X, octaves.CYCLES_Y) ** 2
+    amplitudes = np.sqrt(2 * variance / variance.sum())
+    return octaves.Oscillation.of(amplitudes, fixed.phasors[:, _LEVELS], fixed.looped[_LEVELS])
+
+
+@lru_cache(maxsize=8 * _STEPS)
+def _breaking(breakers: Breakers, step: int) -> Array:
+    return _synthesize(_squeeze(breakers).at(step * breakers.step_seconds).ravel())
+
+
+@lru_cache(maxsize=12)
+def _lingering(breakers: Breakers, step: int) -> Array:
+    strongest = breakers.breaking(step).copy()
+    for age in range(1, _STEPS):
+        np.maximum(strongest, breakers.breaking(step - age) - _PENALTIES[age], out=strongest)
+    return strongest
+
+
+@lru_cache(maxsize=8)
+def _thresholds(depth: float, loop_seconds: float) -> Array:
+    """The measure that each of `_COVERS` of the surface exceeds, which hardly depends on seed or direction."""
+    samples = [_lingering(Breakers(seed, depth, loop_seconds, 0.4), 0) for seed in range(3)]
+    return np.quantile(samples, 1 - _COVERS)
+
+
+def threshold(state: SeaState) -> float:
+    """The measure at which foam is one half."""
+    log_cover = math.log(max(state.whitecap_cover, 1e-12))
+    # Beyond the table, follow the tail of a normal distribution.
+    rarer = max(math.log(_COVERS[0]) - log_cover, 0.0) / 3.5
+    return float(np.interp(log_cover, np.log(_COVERS), _thresholds(state.depth, state.loop_seconds))) + rarer
+
+
+def foam_tile(state: SeaState, time: float) -> Array:
+    """(y, x), periodic: foam before it is clipped to the range from 0 to 1."""
+    breakers = Breakers.of(state)
+    step, fraction = divmod(time / breakers.step_seconds, 1.0)
+    before, after = (_lingering(breakers, breakers.wrapped(int(step) + ahead)) for ahead in (0, 1))
+    return before * ((1 - fraction) / _RAMP) + after * (fraction / _RAMP) + (0.5 - threshold(state) / _RAMP)
