@@ -76,3 +76,11 @@ def border(shape: tuple[int, ...]) -> Array:
     mask = np.ones(shape, bool)
     mask[1:-1, 1:-1] = False
     return mask
+
+
+def resized(values: Array, shape: tuple[int, ...]) -> Array:
+    """Bilinear, with the corners in place."""
+    if values.shape == shape:
+        return values
+    row, column = (np.linspace(0, old - 1, new) for old, new in zip(values.shape, shape, strict=True))
+    return sampled(values, row[:, None], column[None, :])
