@@ -94,25 +94,38 @@ class _Reader:
         self._by_tag: dict[str, list[_Element]] = defaultdict(list)
         for element in map(_Element, root.iter()):
             self._by_tag[element.tag.lower()].append(element)
-        unknown = [found[-1].tag for tag, found in self._by_tag.items() if tag not in _KNOWN and len(found) > (tag == _Element(root).tag.lower())]
+        unknown = [
+            found[-1].tag
+            for tag, found in self._by_tag.items()
+            if tag not in _KNOWN and len(found) > (tag == _Element(root).tag.lower())
+        ]
         if unknown:
             self._note(f"Skipped unknown elements: {', '.join(unknown):.300}.")
 
     def read(self) -> Level:
         if len(self._by_tag["physicsentity"]) > MAX_TERRAINS:
             raise WaveSceneError(f"It is over the limit of {MAX_TERRAINS} entities.")
-        placed = [(entity, shape) for entity in self._by_tag["physicsentity"] for shape in self._shapes(entity)]
+        placed = [
+            (entity, shape) for entity in self._by_tag["physicsentity"] for shape in self._shapes(entity)
+        ]
         if not placed:
             raise WaveSceneError("It places no terrain. It needs a PhysicsEntity with a height field.")
-        sources = [self._find("PhysicsHeightField", shape.text("heightField")) for _, shape in placed[: MAX_TERRAINS + 1]]
+        sources = [
+            self._find("PhysicsHeightField", shape.text("heightField"))
+            for _, shape in placed[: MAX_TERRAINS + 1]
+        ]
         if len(placed) > MAX_TERRAINS or sum(math.prod(_size(source)) for source in sources) > MAX_SAMPLES:
-            raise WaveSceneError(f"It is over the limit of {MAX_TERRAINS} terrains or {MAX_SAMPLES:,} samples.")
+            raise WaveSceneError(
+                f"It is over the limit of {MAX_TERRAINS} terrains or {MAX_SAMPLES:,} samples."
+            )
         for (entity, shape), source in zip(placed, sources, strict=True):
             row_scale, column_scale, height_scale = _scales(shape)
             # The file's rows run along x.
             heights = mended((self._samples(source).T * (height_scale / 65535)).astype(np.float32))
             if not np.nanmax(np.abs(heights)) <= 5e6:
-                raise WaveSceneError(f"The heights of '{source.text('name'):.40}' are too large. Lower heightScale.")
+                raise WaveSceneError(
+                    f"The heights of '{source.text('name'):.40}' are too large. Lower heightScale."
+                )
             x, y, z = (entity.number(f"position.{axis}", 0.0) for axis in "xyz")
             ground = HeightField(heights, (row_scale, column_scale), (0.0, 0.0))
             name = entity.text("name")[:60] or "Terrain"
@@ -137,12 +150,18 @@ class _Reader:
         if not entity.text("shadedMesh"):
             return shapes[: MAX_TERRAINS + 1]
         wanted = self._find("ShadedMesh", entity.text("shadedMesh")).text("mesh")
-        if not shapes and not any(item.text("name").lower() == wanted.lower() for item in self._by_tag["heightfieldmesh"]):
-            self._note(f"Skipped '{entity.text('name'):.40}', whose mesh '{wanted:.40}' is not a height field.")
+        if not shapes and not any(
+            item.text("name").lower() == wanted.lower() for item in self._by_tag["heightfieldmesh"]
+        ):
+            self._note(
+                f"Skipped '{entity.text('name'):.40}', whose mesh '{wanted:.40}' is not a height field."
+            )
             return []
         mesh = self._find("HeightFieldMesh", wanted)
         if any(_scales(shape) != _scales(mesh) for shape in shapes):
-            self._note(f"The physics of '{entity.text('name'):.40}' has other scales than its mesh; both use the mesh's.")
+            self._note(
+                f"The physics of '{entity.text('name'):.40}' has other scales than its mesh; both use the mesh's."
+            )
         return [mesh]
 
     def _file(self, name: str) -> Path | None:
@@ -176,11 +195,17 @@ class _Reader:
         for texture in self._find("ShadedMesh", shaded).holding("Texture") if shaded else ():
             kind = next((kind for kind in _TEXTURES if kind.lower() == texture.text("name").lower()), None)
             name = texture.text("file")
-            path = self._file(name) or (TEXTURES / name if name in ("terrain_tiles.png", "terrain_type.png") else None)
+            path = self._file(name) or (
+                TEXTURES / name if name in ("terrain_tiles.png", "terrain_type.png") else None
+            )
             if kind and path:
                 found[kind] = path
             else:
-                self._note(f"There is no texture '{name:.80}'." if kind else f"Skipped the texture '{texture.text('name'):.40}'.")
+                self._note(
+                    f"There is no texture '{name:.80}'."
+                    if kind
+                    else f"Skipped the texture '{texture.text('name'):.40}'."
+                )
         return found
 
 

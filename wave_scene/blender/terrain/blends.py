@@ -1,4 +1,4 @@
-"""The two ways to lay tiles by a type map. Their groups have the same sockets, so either fits the material."""
+"""The two ways to lay tiles by a type map. Both groups have the same sockets."""
 
 from typing import Any
 
@@ -94,7 +94,7 @@ def _rock(
 def _vegetation(
     graph: Graph, grass: Socket, position: Socket, near: Socket, far: Socket, painted: Socket
 ) -> tuple[Socket, Socket]:
-    """Grass, lush along streams and dry on ridges, under the crowns of a forest; and their relief in metres."""
+    """Grass, lush along streams, under the crowns of a forest; and their relief in metres."""
     dryness = far.y + near.y * 0.35 - graph.attribute("flow")["Fac"] * 0.45
     meadow = grass * graph.mix(dryness.smooth(0.4, 0.8), (0.75, 0.95, 0.7), (1.65, 1.25, 1.0))
     cells = graph.node(

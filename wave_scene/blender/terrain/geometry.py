@@ -11,9 +11,10 @@ from ...core.errors import WaveSceneError
 from ...core.terrain import cover
 from ...core.terrain.budget import simplified
 from ...core.terrain.field import HeightField, grid_triangles, has_ground
+from ...core.terrain.landscape import prepare
 from ...core.terrain.rasters import sampled
 from ...core.terrain.settings import HOLE_SLOT, TerrainSettings
-from ...core.terrain.steps import Working
+from ...core.terrain.steps import Working, stage
 from ...core.terrain.surfaces import TriangleSurface
 from .. import meshes
 from .source import landscape_of
@@ -31,7 +32,7 @@ def _topology_key(settings: TerrainSettings) -> str:
 
 
 def _values_key(settings: TerrainSettings) -> str:
-    unrelated = ("blend", "tile_size", "atlas", "type_map", "collider", "holes")
+    unrelated = ("blend", "tile_size", "atlas", "type_map", "collider", "holes", "trees", "conifers")
     return repr([value for name, value in vars(settings).items() if name not in unrelated])
 
 
@@ -46,9 +47,25 @@ def grid_shape(mesh: Mesh) -> tuple[int, int]:
     return rows, columns
 
 
+def places(mesh: Mesh) -> Array:
+    """The row and the column of each vertex in that grid."""
+    return meshes.read(mesh, _PLACE).T.copy()
+
+
+def spanned_shape(mesh: Mesh) -> tuple[int, int]:
+    """The rows and columns that still have vertices."""
+    if not has_records(mesh):
+        return grid_shape(mesh)
+    rows, columns = np.maximum(np.rint(np.ptp(places(mesh), axis=1)) + 1, 2)
+    return int(rows), int(columns)
+
+
 def build(mesh: Mesh, settings: TerrainSettings, *, keep_edits: bool) -> Working[None]:
     """New triangles. Nothing changes before the last yield."""
+    if settings.shape != "IMPORTED":
+        yield from stage(prepare(settings), 0.0, 0.5)
     field = landscape_of(mesh, settings).field
+    yield 0.5
     shape, alternating = field.heights.shape, settings.diagonals == "ALTERNATING"
     triangles = grid_triangles(shape, alternating)
     solid = has_ground(field.heights, triangles)
@@ -58,11 +75,14 @@ def build(mesh: Mesh, settings: TerrainSettings, *, keep_edits: bool) -> Working
         slots = edits.slots(triangles)
         solid &= (slots >= 0) & ((slots != HOLE_SLOT) | (not settings.holes or not settings.triangles))
     if 0 < settings.triangles < solid.sum():
-        triangles = yield from simplified(field, solid, alternating, max(settings.triangles, 2), _delaunay)
+        triangles = yield from stage(
+            simplified(field, solid, alternating, max(settings.triangles, 2), _delaunay), 0.5, 0.9
+        )
     elif not solid.all():
         triangles = triangles[solid]
     if not len(triangles):
         raise WaveSceneError("No part of the terrain is left. Undo, or press Rebuild.")
+    yield 0.9
     used = np.zeros(field.heights.size, bool)
     used[triangles] = True
     samples = np.flatnonzero(used)
@@ -96,7 +116,7 @@ def update(mesh: Mesh, settings: TerrainSettings) -> bool:
     """Overwrite positions and attributes, if the settings call for others."""
     if mesh.get(_VALUES) == _values_key(settings):
         return False
-    if not _has_records(mesh):
+    if not has_records(mesh):
         raise WaveSceneError(
             "The mesh was replaced and no longer follows its settings. Undo, or press Rebuild."
         )
@@ -104,7 +124,7 @@ def update(mesh: Mesh, settings: TerrainSettings) -> bool:
     field, layers = landscape.field, cover.attributes(landscape, settings)
     if field.heights.shape != grid_shape(mesh):
         raise WaveSceneError("The mesh no longer fits its settings. Press Rebuild.")
-    row, column = meshes.read(mesh, _PLACE).T
+    row, column = places(mesh)
     south, west = row.astype(np.int32), column.astype(np.int32)
     on_samples = np.array_equal(row, south) and np.array_equal(column, west)
     samples = south.astype(np.intp) * field.heights.shape[1] + west
@@ -129,7 +149,7 @@ def update(mesh: Mesh, settings: TerrainSettings) -> bool:
     return True
 
 
-def _has_records(mesh: Mesh) -> bool:
+def has_records(mesh: Mesh) -> bool:
     return all(name in mesh.attributes for name in (_PLACE, _WRITTEN, _SCULPT))
 
 
@@ -145,7 +165,7 @@ def _slots(mesh: Mesh) -> Array:
 
 
 def _is_edited(mesh: Mesh) -> bool:
-    if not _has_records(mesh) or not len(mesh.polygons):
+    if not has_records(mesh) or not len(mesh.polygons):
         return False
     return len(mesh.polygons) != mesh[_GRID][2] or bool(_sculpt(mesh).any() or _slots(mesh).any())
 
@@ -166,9 +186,8 @@ class _Edits:
         reach = max(field.extent) / max(grid_shape(mesh)) * 1.1
         nearest = np.clip(self._points, plain[:, :2].min(axis=0), plain[:, :2].max(axis=0))
         self._points = np.where(np.abs(nearest - self._points) < reach, nearest, self._points)
-        found = self._surface.locate(*self._points.T)
         self.offsets = np.nan_to_num(
-            np.stack([self._surface.blend(axis, *found) for axis in sculpt.T], axis=1)
+            np.stack(self._surface.values(list(sculpt.T.copy()), *self._points.T), axis=1)
         )
 
     def slots(self, triangles: Array) -> Array:

@@ -36,7 +36,7 @@ def height_grid(obj: Object, frame: Frame, x: Any, y: Any) -> Array:
     return (heights * zz + zx * local_x + zy * local_y + shift_z).reshape(x.shape)
 
 
-def visible_mesh(obj: Object, frame: Frame) -> Mesh:
+def visible_mesh(obj: Object, frame: Frame) -> Any:
     """The original, unless something alters it: that alone is current once the handler has written to it."""
     if not obj.data.shape_keys and all(
         item.type == "DISPLACE" and not item.strength for item in obj.modifiers

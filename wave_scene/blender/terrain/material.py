@@ -8,42 +8,62 @@ from bpy.types import Image, Material, NodeTree, Object
 from ...core.terrain.settings import TerrainSettings
 from ..datablocks import key_of, set_uniform, stamp, texture
 from ..nodes import Graph, Socket, new_material, node_group
-from ..part import quietly, role_of
+from ..part import role_of
 from ..sky.haze import with_haze
 from ..wetness import wetness
 from . import blends, tiles
 
 ATLAS = "terrain_tiles.png"
 TYPE_MAP_SIZE = 1024
-_KEY = "Terrain"
+_KEY, _OWN_MAP = "Terrain", "wave_scene_type_map"
 _TYPE_NODE, _TILES_NODE = "Type Map", "Tiles"
 
 
 def ensure(obj: Object, group: Any) -> None:
     """Give the material the images and blend of the settings in `group`. The user's own nodes stay."""
     blend = _blend_group(group.blend, group.atlas or texture(ATLAS), group.tile_count)
-    if group.type_map is None:
-        with quietly():
-            group.type_map = _clear_type_map()
-    type_map = group.type_map
+    slots = obj.data.materials
+    if not slots:
+        slots.append(stamp(new_material(_KEY, lambda graph: _surface(graph, blend)), _KEY))
+    material = _material_of(obj)
+    if material is None:
+        return
+    material = _unshared(material, slots)
+    # The material holds on to its own map, so that the paint is still there when another is taken off.
+    if not material.get(_OWN_MAP):
+        material[_OWN_MAP] = _clear_type_map()
+    type_map = group.type_map or material[_OWN_MAP]
     if not type_map.colorspace_settings.is_data:
         # Changing the colour space reloads the image.
         if type_map.is_dirty:
             type_map.pack()
         type_map.colorspace_settings.is_data = True
-    slots = obj.data.materials
-    if not slots:
-        slots.append(stamp(new_material(_KEY, lambda graph: _surface(graph, type_map, blend)), _KEY))
-    material = next((item for item in slots if key_of(item) == _KEY), None)
-    if material is None:
-        return
-    nodes = _unshared(material, slots).node_tree.nodes
+    nodes = material.node_tree.nodes
     if _TILES_NODE in nodes:
         nodes[_TILES_NODE].node_tree = blend
     if _TYPE_NODE in nodes:
         nodes[_TYPE_NODE].image = type_map
         # Texture Paint paints on the active image.
         nodes.active = nodes[_TYPE_NODE]
+
+
+def type_map_of(obj: Object) -> Image | None:
+    material = _material_of(obj)
+    return getattr(material.node_tree.nodes.get(_TYPE_NODE), "image", None) if material else None
+
+
+def draped(image: Image) -> Material:
+    """One picture over the whole terrain."""
+
+    def surface(graph: Graph) -> Socket:
+        color = graph.image(image, graph.node("TexCoord")["UV"], extension="EXTEND")["Color"]
+        return _lit(graph, color, 0.9, graph.node("NewGeometry")["Normal"])
+
+    return new_material(image.name, surface)
+
+
+def _material_of(obj: Object) -> Any:
+    return next((item for item in obj.data.materials if key_of(item) == _KEY), None)
 
 
 def _unshared(material: Material, slots: Any) -> Material:
@@ -62,7 +82,7 @@ def set_scales(obj: Object, settings: TerrainSettings) -> None:
 def pack_painted() -> None:
     """Blender drops unsaved paint when it saves a .blend; this keeps it in the file."""
     for obj in bpy.data.objects:
-        image = obj.wave_scene.terrain.type_map if role_of(obj) == "TERRAIN" else None
+        image = type_map_of(obj) if role_of(obj) == "TERRAIN" else None
         if image and image.is_dirty:
             image.pack()
 
@@ -79,15 +99,21 @@ def _blend_group(blend: str, atlas: Image, count: int) -> NodeTree:
     return node_group(f"Terrain {blend.title()} {content}")(lambda graph: write(graph, images))()
 
 
-def _surface(graph: Graph, type_map: Image, blend: NodeTree) -> Socket:
-    painted = graph.image(type_map, graph.node("TexCoord")["UV"], extension="EXTEND", name=_TYPE_NODE)
+def _surface(graph: Graph, blend: NodeTree) -> Socket:
+    painted = graph.node(
+        "TexImage", {"Vector": graph.node("TexCoord")["UV"]}, extension="EXTEND", name=_TYPE_NODE
+    )
     ground = graph.group(blend, {"Painted Type": painted["Color"], "Painted": painted["Alpha"]})
     ground.node.name = _TILES_NODE
-    wet = graph.group(wetness(), {"Color": ground["Color"], "Roughness": ground["Roughness"]})
+    return _lit(graph, ground["Color"], ground["Roughness"], ground["Normal"])
+
+
+def _lit(graph: Graph, color: Socket, roughness: Any, normal: Socket) -> Socket:
+    wet = graph.group(wetness(), {"Color": color, "Roughness": roughness})
     inputs = {
         "Base Color": wet["Color"],
         "Roughness": wet["Roughness"],
-        "Normal": ground["Normal"],
+        "Normal": normal,
         # Dry ground has no sheen, even at a grazing angle.
         "Specular IOR Level": wet["Roughness"].remap(0.3, 0.8, 0.5, 0.0),
     }

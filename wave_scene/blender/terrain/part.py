@@ -1,15 +1,17 @@
 """The terrain part."""
 
 from dataclasses import replace
+from typing import Any
 
-from bpy.types import Object, Scene
+import bpy
+from bpy.types import Collection, Mesh, Object, Scene
 
 from ...core.terrain.settings import PROPORTIONS, TerrainSettings
-from ...core.terrain.steps import finished
+from ...core.terrain.steps import Working, finished
 from .. import meshes, revisions, versions
 from ..frame import Frame
 from ..part import Part
-from . import geometry, material, physics
+from . import geometry, material, physics, woods
 
 
 def with_usual_proportions(settings: TerrainSettings) -> TerrainSettings:
@@ -26,15 +28,28 @@ class Terrain(Part[TerrainSettings]):
     settings_type = TerrainSettings
     writes_mesh = True
 
+    def creating(
+        self,
+        scene: Scene,
+        collection: Collection,
+        settings: TerrainSettings,
+        location: Any,
+        mesh: Mesh | None = None,
+    ) -> Working[Object]:
+        """As `create`, in steps. The mesh is made first, so that no half-made object is ever in the scene."""
+        mesh = mesh or bpy.data.meshes.new(self.label)
+        yield from geometry.build(mesh, settings, keep_edits=False)
+        return _WithMesh(mesh).create(scene, collection, settings, location)
+
     def build(self, obj: Object, scene: Scene) -> None:
         finished(geometry.build(obj.data, self.read(obj), keep_edits=False))
-        self.dress(obj, scene)
+        self._dress(obj, scene)
 
-    def dress(self, obj: Object, scene: Scene) -> None:
-        """Everything but the mesh."""
+    def _dress(self, obj: Object, scene: Scene) -> None:
         revisions.touch(obj)
         material.ensure(obj, self.group(obj))
         settings = self.read(obj)
+        woods.ensure(obj, settings)
         physics.set_holes(obj, settings.holes)
         if settings.collider:
             physics.set_collider(obj, scene, True)
@@ -52,8 +67,11 @@ class Terrain(Part[TerrainSettings]):
         elif obj.mode != "EDIT" and not geometry.fits(obj.data, settings):
             finished(geometry.build(obj.data, settings, keep_edits=True))
             revisions.touch(obj)
+        woods.ensure(obj, settings)
 
     def maintain(self, obj: Object, scene: Scene) -> None:
+        if self.group(obj).trees:
+            woods.ensure(obj, self.read(obj))
         if any(curve.data_path.startswith("wave_scene.terrain.") for curve in versions.fcurves(obj)):
             meshes.mark_deforming(obj)
             meshes.lock_interface(scene)
@@ -63,6 +81,19 @@ class Terrain(Part[TerrainSettings]):
         if geometry.update(obj.data, settings):
             revisions.touch(obj)
         material.set_scales(obj, settings)
+
+
+class _WithMesh(Terrain):
+    """Creates a terrain round a mesh that is already built."""
+
+    def __init__(self, mesh: Mesh) -> None:
+        self.label, self._mesh = mesh.name, mesh
+
+    def new_data(self) -> Mesh:
+        return self._mesh
+
+    def build(self, obj: Object, scene: Scene) -> None:
+        self._dress(obj, scene)
 
 
 TERRAIN = Terrain()

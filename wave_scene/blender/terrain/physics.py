@@ -1,16 +1,19 @@
-"""Rigid bodies: the terrain as a collider, and its holes."""
+"""Rigid bodies: the terrain as a collider, its holes, joints, and the baked simulation."""
+
+from typing import Any
 
 import bpy
-from bpy.types import Object, RigidBodyWorld, Scene
+from bpy.types import Object, Scene
 
 from ...core.terrain.settings import HOLE_SLOT
-from ..datablocks import owned
+from ..datablocks import key_of, owned
 from ..nodes import Graph, node_group
+from ..part import role_of
 
 _HOLES = "Wave Scene Holes"
 
 
-def world_of(scene: Scene) -> RigidBodyWorld:
+def world_of(scene: Scene) -> Any:
     if scene.rigidbody_world is None:
         with bpy.context.temp_override(scene=scene):
             bpy.ops.rigidbody.world_add()
@@ -61,3 +64,33 @@ def set_holes(obj: Object, has_holes: bool) -> None:
             slots.append(slots[0])
         if len(slots) == HOLE_SLOT:
             slots.append(owned(bpy.data.materials, "Hole", bpy.data.materials.new))
+
+
+def add_joint(obj: Object, scene: Scene, kind: str, one: Object, other: Object) -> Any:
+    world = world_of(scene)
+    if world.constraints is None:
+        world.constraints = bpy.data.collections.new("RigidBodyConstraints")
+    world.constraints.objects.link(obj)
+    joint = obj.rigid_body_constraint
+    joint.type, joint.object1, joint.object2, joint.disable_collisions = kind, one, other, True
+    return joint
+
+
+def free_simulation(scene: Scene) -> None:
+    """Drop the bake, and those of the add-on's bodies that have left the scene, which would still collide."""
+    world = world_of(scene)
+    with bpy.context.temp_override(scene=scene, point_cache=world.point_cache):
+        bpy.ops.ptcache.free_bake()
+    for collection in filter(None, (world.collection, world.constraints)):
+        for obj in collection.objects[:]:
+            if obj.name not in scene.objects and (key_of(obj) or role_of(obj) != "NONE"):
+                collection.objects.unlink(obj)
+
+
+def bake_simulation(scene: Scene) -> None:
+    """The bake is kept in the .blend, with a range of its own that a farm's start frame does not move."""
+    cache = world_of(scene).point_cache
+    cache.frame_start = min(cache.frame_start, max(scene.frame_start, 0))
+    cache.frame_end = max(cache.frame_end, scene.frame_end + 1)
+    with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0], point_cache=cache):
+        bpy.ops.ptcache.bake(bake=True)

@@ -1,27 +1,18 @@
 """Cuts an atlas into images that repeat by themselves.
 
-One lookup at frac(uv · 32) jumps at every repeat, and the GPU answers the jump with its smallest mipmap: a seam.
+One lookup at frac(uv · 32) jumps at every repeat, where the GPU then takes its smallest mipmap: a seam.
 """
 
 import zlib
 
 import bpy
-import numpy as np
 from bpy.types import Image
 
-from ...core.arrays import Array
 from ...core.errors import WaveSceneError
 from ..datablocks import owned
+from .images import pixels_of
 
 PADDING = 8 / 512
-
-
-def pixels_of(image: Image) -> Array:
-    """(rows, columns, channels), bottom row first."""
-    width, height = image.size
-    pixels = np.empty(width * height * image.channels, np.float32)
-    image.pixels.foreach_get(pixels)
-    return pixels.reshape(height, width, image.channels)
 
 
 def cut(atlas: Image, count: int) -> tuple[str, list[Image]]:

@@ -1,4 +1,4 @@
-"""A grid of heights, and its triangles: the one triangulation of the mesh, the collider and height queries."""
+"""A grid of heights, and the one triangulation that its mesh, collider and height queries share."""
 
 from dataclasses import dataclass
 

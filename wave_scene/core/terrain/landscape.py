@@ -6,13 +6,13 @@ import numpy as np
 
 from ..arrays import Array, smoothstep
 from ..cache import Recent
-from .steps import Working, finished
 from .drainage import Rivers
 from .erosion import BASE, Eroded, erode
 from .field import HeightField
 from .rasters import border, enlarged, noise, sampled
 from .settings import TerrainSettings
 from .shapes import Coast, coordinates, plan, terraced
+from .steps import Working, finished
 
 BEACH_SLOPE = 1 / 20
 _CLIFF_SLOPE = 2.4
@@ -80,7 +80,13 @@ def generate(settings: TerrainSettings) -> Landscape:
     shore = rocky = np.zeros_like(relief)
     if forms.coast:
         heights, shore, rocky = _with_coast(relief, forms, forms.coast, settings)
-    layers = heights, eroded.areas, eroded.sediment * (carved * settings.height), shore, rocky
+    layers: tuple[Array, ...] = (
+        heights,
+        eroded.areas,
+        eroded.sediment * (carved * settings.height),
+        shore,
+        rocky,
+    )
     if count < BASE:
         layers = _reduced(count, *layers)
     cell = settings.size / count
@@ -93,7 +99,7 @@ def _reduced(count: int, heights: Array, _areas: Array, *others: Array) -> tuple
     coarse = np.clip(coarse, heights.min(), heights.max())
     rivers = Rivers(coarse, border(coarse.shape) | (coarse <= 0), np.random.default_rng(0))
     coarse = rivers.filled(coarse, float(heights.max()) * 1e-5)
-    return coarse, rivers.areas() / count**2, *(np.maximum(enlarged(item, count), 0) for item in others)
+    return coarse, rivers.areas() / count**2, *(np.clip(enlarged(item, count), 0, item.max()) for item in others)
 
 
 def _with_coast(

@@ -14,7 +14,6 @@ SHAPES = {
 }
 _GENERATED = {"shape": tuple(SHAPES)[:-1]}
 _COASTS = {"when": {"shape": ("ISLAND", "LAKE")}, "panel": "Coast"}
-_NATURAL = {"when": {"blend": ("NATURAL",)}, "panel": "Surface"}
 MAX_TILES = 8
 HOLE_SLOT = 2
 PROPORTIONS = {
@@ -72,8 +71,32 @@ class TerrainSettings:
     snow_line: float = setting(
         2500.0, "Snow lies above this height", unit="m", min=-1e4, max=1e7, soft_max=5000, panel="Surface"
     )
-    tile_size: float = setting(4.0, "The width of a tile", unit="m", min=0.001, max=1e5, **_NATURAL)
-    forest: float = setting(0.7, "How much of the grass is wooded", unit="factor", **_NATURAL)
+    tile_size: float = setting(
+        4.0,
+        "The width of a tile",
+        unit="m",
+        min=0.001,
+        max=1e5,
+        when={"blend": ("NATURAL",)},
+        panel="Surface",
+    )
+    forest: float = setting(0.7, "How much of the grass is wooded", unit="factor", panel="Surface")
+    trees: int = setting(
+        0,
+        "At most this many trees stand in the forest, with palms, shrubs and boulders in proportion",
+        min=0,
+        max=500_000,
+        soft_max=50_000,
+        static=True,
+        panel="Surface",
+    )
+    conifers: float = setting(
+        0.0,
+        "The share of conifers. With none, palms line the beaches",
+        unit="factor",
+        static=True,
+        panel="Surface",
+    )
     atlas: str = setting(
         "",
         "Square tiles, stacked from the top. Empty: sand, grass, rock and snow",
@@ -83,7 +106,7 @@ class TerrainSettings:
     tile_count: int = setting(4, "Tiles in the atlas", min=1, max=MAX_TILES, static=True, panel="Surface")
     type_map: str = setting(
         "",
-        "A grey image whose value picks the tile. Where it is clear, height, slope and flow do",
+        "A grey image whose value picks the tile. Empty: by height, slope and flow, under what you paint",
         refers="image",
         panel="Surface",
     )

@@ -24,7 +24,10 @@ class GridSurface:
         self._alternating = alternating
 
     def heights(self, x: Array, y: Array) -> Array:
-        """For flat arrays; NaN off the grid."""
+        return self.values([self._field.heights.ravel()], x, y)[0]
+
+    def values(self, layers: list[Array], x: Array, y: Array) -> list[Array]:
+        """Values of the vertices at flat arrays of points; NaN off the grid."""
         field = self._field
         rows, columns = field.heights.shape
         column, row = (x - field.corner[0]) / field.cell[0], (y - field.corner[1]) / field.cell[1]
@@ -38,11 +41,10 @@ class GridSurface:
         turned = (west & 1) * self._alternating
         right = np.where(turned, 1 - right, right)
         start, across = south * columns + west + turned, 1 - 2 * turned
-        flat = field.heights.ravel()
-        middle = flat[start + np.where(right > up, across, columns)]
+        middle, end = start + np.where(right > up, across, columns), start + across + columns
         far, near = np.maximum(right, up), np.minimum(right, up)
-        heights = flat[start] * (1 - far) + middle * (far - near) + flat[start + across + columns] * near
-        return np.where(inside, heights, np.nan)
+        first = np.where(inside, 1 - far, np.nan)
+        return [flat[start] * first + flat[middle] * (far - near) + flat[end] * near for flat in layers]
 
 
 class TriangleSurface:
@@ -90,12 +92,12 @@ class TriangleSurface:
             second, third = rates[0] * right + rates[1] * up, rates[2] * right + rates[3] * up
             hits = np.flatnonzero((second >= -_EDGE) & (third >= -_EDGE) & (second + third <= 1 + _EDGE))
             shares = np.stack([1 - second[hits] - third[hits], second[hits], third[hits]], axis=1)
-            order = np.argsort(self.blend(self._z, triangle[hits], shares))
+            order = np.argsort(self._blend(self._z, triangle[hits], shares))
             hits = hits[order]
             found[point[hits]], weights[point[hits]] = triangle[hits], shares[order]
         return found, weights
 
-    def blend(self, values: Array, triangle: Array, weights: Array) -> Array:
+    def _blend(self, values: Array, triangle: Array, weights: Array) -> Array:
         """Values of the vertices, at the places that `locate` found."""
         if not len(self.triangles):
             return weights[:, 0]
@@ -103,4 +105,8 @@ class TriangleSurface:
         return shares[:, 0] + shares[:, 1] + shares[:, 2]
 
     def heights(self, x: Array, y: Array) -> Array:
-        return self.blend(self._z, *self.locate(x, y))
+        return self.values([self._z], x, y)[0]
+
+    def values(self, layers: list[Array], x: Array, y: Array) -> list[Array]:
+        found = self.locate(x, y)
+        return [self._blend(values, *found) for values in layers]

@@ -55,7 +55,9 @@ def mended(heights: Array) -> Array:
     lonely[1:, 1:] &= ~(lower | upper)
     lonely[:-1, 1:] &= ~lower
     lonely[1:, :-1] &= ~upper
-    row, column = (np.minimum(at, count - 2) for at, count in zip(np.nonzero(lonely), ground.shape, strict=True))
+    row, column = (
+        np.minimum(at, count - 2) for at, count in zip(np.nonzero(lonely), ground.shape, strict=True)
+    )
     for up, right in np.ndindex(2, 2):
         ground[row + up, column + right] = True
     return np.where(ground, filled(heights), np.float32(np.nan))

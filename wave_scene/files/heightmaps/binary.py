@@ -24,7 +24,9 @@ def read_raw(path: Path, options: ImportOptions, _decode: Decode) -> Raster:
         kinds = kinds[:3]
     shapes = {kind: shape for kind in kinds if (shape := _shape(size / int(kind[1]), width))}
     if not shapes and width:
-        raise WaveSceneError(f"Its {size:,} bytes are not whole rows of {width}. Check Raw Width and Raw Type.")
+        raise WaveSceneError(
+            f"Its {size:,} bytes are not whole rows of {width}. Check Raw Width and Raw Type."
+        )
     not_square = WaveSceneError(
         f"Its {size:,} bytes are not a square of samples. Set Raw Width (raw_width) and Raw Type, "
         "or copy it again if it is cut short."
@@ -43,10 +45,16 @@ def read_raw(path: Path, options: ImportOptions, _decode: Decode) -> Raster:
     for other in readings[1:]:
         if _roughness(other) < min(0.5 * _roughness(samples), _NOISE):
             samples = other
-    if not width and (_has_other_width(samples) or (len(kinds) > 2 and "u2" not in shapes and _roughness(samples) > _NOISE)):
+    if not width and (
+        _has_other_width(samples) or (len(kinds) > 2 and "u2" not in shapes and _roughness(samples) > _NOISE)
+    ):
         raise not_square
     values = samples.astype(np.float32)
-    return from_floats(values) if samples.dtype.kind == "f" else Raster(values / (256**samples.itemsize - 1), False)
+    return (
+        from_floats(values)
+        if samples.dtype.kind == "f"
+        else Raster(values / (256**samples.itemsize - 1), False)
+    )
 
 
 def _shape(count: float, width: int) -> tuple[int, int] | None:
@@ -59,15 +67,20 @@ def _shape(count: float, width: int) -> tuple[int, int] | None:
 def _differences(samples: Array, lag: int) -> float:
     flat = samples.ravel()
     step = len(flat) // 100_000 * 2 + 1
-    # Bytes read as the wrong floats overflow, and those in the wrong order are often tiny.
-    pairs = np.clip(np.nan_to_num(np.array([flat[lag::step], flat[:-lag:step]], float), nan=1e9), -1e9, 1e9)
+    pairs = np.clip(np.nan_to_num(np.array([flat[lag::step], flat[:-lag:step]], float)), -1e7, 1e7)
     return float(np.abs(pairs[0] - pairs[1]).mean())
+
+
+def _are_heights(floats: Array) -> bool:
+    """Other bytes, read as floats, spread over dozens of powers of ten. Markers of voids are all alike."""
+    sizes = np.unique(np.abs(floats.ravel()[:: floats.size // 10_000 + 1]))
+    return bool((((sizes > 1e7) & (sizes < np.inf)) | ((sizes > 0) & (sizes < 1e-20))).sum() <= 1 + len(sizes) / 50)
 
 
 def _roughness(samples: Array) -> float:
     far = _differences(samples, max(samples.size // 3 + samples.shape[1] // 3, 1))
     near = max(_differences(samples, 1), _differences(samples, samples.shape[1]))
-    if samples.dtype.kind == "f" and 0 < far < 1e-20:
+    if samples.dtype.kind == "f" and not _are_heights(samples):
         return math.inf
     return near / far if far else 0.0
 
@@ -77,7 +90,9 @@ def _has_other_width(samples: Array) -> bool:
     side = len(samples)
     if side % 2 or side < 16:
         return False
-    return min(_differences(samples, side * 2), _differences(samples, side // 2)) < 0.25 * _differences(samples, side)
+    return min(_differences(samples, side * 2), _differences(samples, side // 2)) < 0.25 * _differences(
+        samples, side
+    )
 
 
 def read_hgt(path: Path, _options: ImportOptions, _decode: Decode) -> Raster:
@@ -85,7 +100,9 @@ def read_hgt(path: Path, _options: ImportOptions, _decode: Decode) -> Raster:
     # North of 50°, one-second tiles may have half the columns.
     shape = (3601, 1801) if count == 3601 * 1801 else _shape(count, 0)
     if shape is None:
-        raise WaveSceneError("It is not a whole SRTM tile, such as 1201 × 1201 or 3601 × 3601. Download it again.")
+        raise WaveSceneError(
+            "It is not a whole SRTM tile, such as 1201 × 1201 or 3601 × 3601. Download it again."
+        )
     check_shape(*shape)
     values = np.fromfile(path, ">i2").reshape(shape).astype(np.float32)
     values[values == -32768] = np.nan

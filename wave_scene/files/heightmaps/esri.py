@@ -24,7 +24,9 @@ def read(path: Path, _options: ImportOptions, _decode: Decode) -> Raster:
         header[found[1].lower()], start = float(found[2]), found.end()
     for name in ("ncols", "nrows"):
         if not header.get(name, 0.5).is_integer():
-            raise WaveSceneError(f"It is not an ESRI ASCII grid, which starts with a whole number for '{name}'.")
+            raise WaveSceneError(
+                f"It is not an ESRI ASCII grid, which starts with a whole number for '{name}'."
+            )
     rows, columns = int(header["nrows"]), int(header["ncols"])
     check_shape(rows, columns)
     values = _numbers(text, start, header.get("nodata_value", header.get("nodata", np.nan)))

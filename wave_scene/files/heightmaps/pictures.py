@@ -22,9 +22,9 @@ def _check(data: bytes) -> None:
         if len(data) < 24 or b"IEND" not in data:
             raise cut_short()
         check_shape(*struct.unpack_from(">II", data, 16)[::-1])
-    elif data.startswith(b"\xff\xd8") and data.rfind(b"\xff\xd9") <= data.rfind(b"\xff\xda"):
-        raise cut_short()
-    elif data.startswith(b"BM") and len(data) < max(int.from_bytes(data[2:6], "little"), 26):
+    elif (data.startswith(b"\xff\xd8") and data.rfind(b"\xff\xd9") <= data.rfind(b"\xff\xda")) or (
+        data.startswith(b"BM") and len(data) < max(int.from_bytes(data[2:6], "little"), 26)
+    ):
         raise cut_short()
 
 
@@ -45,7 +45,9 @@ def from_pixels(pixels: Array, options: ImportOptions) -> Raster:
     else:
         red, green, blue = (np.rint(pixels[..., channel] * 255).astype(np.int32) for channel in range(3))
         number = red << 16 | green << 8 | blue
-        values = ((number - 100_000) / 10 if code == "TERRAIN_RGB" else number / 256 - 32768).astype(np.float32)
+        values = ((number - 100_000) / 10 if code == "TERRAIN_RGB" else number / 256 - 32768).astype(
+            np.float32
+        )
     clear, solid = pixels[..., 3] == 0, pixels[..., 3] == 1
     # Alpha that is mostly shades, or all clear, is other data and not an outline.
     if solid.any() and (clear | solid).mean() > 0.9:

@@ -39,7 +39,9 @@ def gridded(path: Path, points: Array) -> Raster:
     places = (row * columns + column)[known]
     counts = np.bincount(places, minlength=rows * columns)
     grid = np.bincount(places, heights[known], rows * columns) / np.where(counts > 0, counts, np.nan)
-    grid, cell, notes = in_metres(path, grid.astype(np.float32).reshape(rows, columns), cell, (x.min(), y.min()))
+    grid, cell, notes = in_metres(
+        path, grid.astype(np.float32).reshape(rows, columns), cell, (x.min(), y.min())
+    )
     if is_scattered:
         notes.append(f"Averaged its {len(points):,} scattered points on a grid.")
     return Raster(grid, True, cell, is_whole=is_scattered, notes=notes)
@@ -60,6 +62,11 @@ def _ends_early(row: Array, column: Array, rows: int, columns: int) -> bool:
     """Whether the list is a whole grid, line by line, but for the end of its last line."""
     for line, length, count in ((row, columns, rows), (column, rows, columns)):
         last = len(line) - (count - 1) * length
-        if count > 2 and 0 < last < length and (line == line[-1]).sum() == last and (line[-last:] == line[-1]).all():
+        if (
+            count > 2
+            and 0 < last < length
+            and (line == line[-1]).sum() == last
+            and (line[-last:] == line[-1]).all()
+        ):
             return True
     return False

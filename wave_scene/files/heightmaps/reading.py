@@ -91,29 +91,48 @@ def _unpacked(path: Path, folder: Path) -> Path:
 def read_heightmap(path: Path, options: ImportOptions, decode: Decode) -> tuple[HeightField, list[str]]:
     """The terrain, centred on the origin, and what the user should know of how it was read."""
     scale = scales.read_beside(path)
-    if scale and path.suffix.lower() in (".r16", ".raw") and path.is_file() and path.stat().st_size == 2 * scale.rows * scale.columns:
+    if (
+        scale
+        and path.suffix.lower() in (".r16", ".raw")
+        and path.is_file()
+        and path.stat().st_size == 2 * scale.rows * scale.columns
+    ):
         options = replace(options, raw_width=scale.columns, raw_type="UINT16", raw_order="LITTLE")
     raster = read_raster(path, options, decode)
     if scale and raster.values.shape == (scale.rows, scale.columns):
         height = options.height or scale.height
-        raster = Raster(raster.values if path.suffix.lower() == ".exr" else raster.values * height + scale.base, True, scale.cell)
+        raster = Raster(
+            raster.values if path.suffix.lower() == ".exr" else raster.values * height + scale.base,
+            True,
+            scale.cell,
+        )
     (rows, columns), notes = raster.values.shape, list(raster.notes)
     cell = (options.cell_size,) * 2 if options.cell_size else raster.cell or _assumed_cell(raster, notes)
     if not (min(cell) > 0 and 0.01 <= max(cell[0] * (columns - 1), cell[1] * (rows - 1)) <= 5e7):
-        raise WaveSceneError(f"Cannot import '{path.name}' with cells of {cell[0]:g} × {cell[1]:g} m. Set Cell Size.")
+        raise WaveSceneError(
+            f"Cannot import '{path.name}' with cells of {cell[0]:g} × {cell[1]:g} m. Set Cell Size."
+        )
     heights = raster.values
     if rows * columns > options.resolution**2:
         shrink = options.resolution / math.sqrt(rows * columns)
         shape = tuple(max(int(count * shrink + 1e-6), 2) for count in (rows, columns))
-        notes.append(f"Resampled from {columns} × {rows} to {shape[1]} × {shape[0]}; raise Largest Mesh to keep more.")
+        notes.append(
+            f"Resampled from {columns} × {rows} to {shape[1]} × {shape[0]}; raise Largest Mesh to keep more."
+        )
         cell = cell[0] * (columns - 1) / (shape[1] - 1), cell[1] * (rows - 1) / (shape[0] - 1)
         heights = resized(heights, shape)
     if not raster.is_elevation:
-        heights = heights * (options.height or max(cell[0] * (heights.shape[1] - 1), cell[1] * (len(heights) - 1)) / 5)
+        heights = heights * (
+            options.height or max(cell[0] * (heights.shape[1] - 1), cell[1] * (len(heights) - 1)) / 5
+        )
     missing = int(np.isnan(heights).sum())
     if missing == heights.size or np.nanmax(heights) - np.nanmin(heights) > 1e7:
-        raise WaveSceneError(f"Cannot import '{path.name}'. Its numbers are not heights; check its format and options.")
-    heights = (voids.filled if raster.is_whole else voids.mended)(np.ascontiguousarray(heights[::-1], np.float32))
+        raise WaveSceneError(
+            f"Cannot import '{path.name}'. Its numbers are not heights; check its format and options."
+        )
+    heights = (voids.filled if raster.is_whole else voids.mended)(
+        np.ascontiguousarray(heights[::-1], np.float32)
+    )
     if missing:
         cut = int(np.isnan(heights).sum())
         notes.append(f"Of {missing:,} missing samples, filled {missing - cut:,} and cut away {cut:,}.")
@@ -126,5 +145,7 @@ def _assumed_cell(raster: Raster, notes: list[str]) -> tuple[float, float]:
     if raster.is_elevation:
         relief = float(np.nanmax(raster.values) - np.nanmin(raster.values))
         side = max(float(f"{6 * relief / max(raster.values.shape):.1g}"), 1.0)
-    notes.append(f"The file states no size, so its cells are {side:g} m; set Cell Size or Size to change that.")
+    notes.append(
+        f"The file states no size, so its cells are {side:g} m; set Cell Size or Size to change that."
+    )
     return side, side

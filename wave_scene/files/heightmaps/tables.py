@@ -23,7 +23,9 @@ _MOST_TITLE_LINES = 100
 def read(path: Path, options: ImportOptions, _decode: Decode) -> Raster:
     names, table = _parse(read_text(path))
     axes = _named_axes(names)
-    is_list = path.suffix.lower() == ".xyz" or axes or (table.shape[1] == 3 and points.looks_like_points(table))
+    is_list = (
+        path.suffix.lower() == ".xyz" or axes or (table.shape[1] == 3 and points.looks_like_points(table))
+    )
     if options.table == "POINTS" or (options.table == "AUTO" and is_list):
         if table.shape[1] < 3:
             raise WaveSceneError("A list of points needs x, y and z on each line.")
@@ -34,7 +36,10 @@ def read(path: Path, options: ImportOptions, _decode: Decode) -> Raster:
 def _named_axes(names: list[str]) -> list[int]:
     """The columns of x, y and z, if the header names them all, as in 'Easting (m)' or 'POINT_X'."""
     words = [re.findall(r"[^\W\d_]+", name.lower()) for name in names]
-    found = [[index for index, parts in enumerate(words) if any(re.fullmatch(axis, part) for part in parts)] for axis in _AXES]
+    found = [
+        [index for index, parts in enumerate(words) if any(re.fullmatch(axis, part) for part in parts)]
+        for axis in _AXES
+    ]
     if len(names) == 3 and len(found[0]) == len(found[1]) == 1:
         found[2] = [3 - found[0][0] - found[1][0]]
     columns = [indices[0] for indices in found if indices]
@@ -44,7 +49,11 @@ def _named_axes(names: list[str]) -> list[int]:
 def _parse(text: str) -> tuple[list[str], Array]:
     """The header's cells, if there is one, and the numbers; NaN for empty cells."""
     lines = text.split("\n")
-    numbered = [index for index, line in enumerate(lines) if line.strip(' \t,;|"\xa0') and not line.startswith(("# ", "//"))]
+    numbered = [
+        index
+        for index, line in enumerate(lines)
+        if line.strip(' \t,;|"\xa0') and not line.startswith(("# ", "//"))
+    ]
     if not numbered:
         raise WaveSceneError("It holds no numbers.")
     separator = _separator([lines[index] for index in numbered[len(numbered) // 2 :][:5]])
@@ -56,7 +65,9 @@ def _parse(text: str) -> tuple[list[str], Array]:
         elif '"' in line:
             line = re.sub(r'"\s*(-?\d+),(\d{1,2}|\d{4,})\s*"', r"\1.\2", line)
             if ambiguous := re.search(r'"-?\d+,\d{3}[\d.,]*"', line):
-                raise WaveSceneError(f"Line {index + 1} has {ambiguous[0]:.30}. Save numbers with a decimal point and no thousands separator.")
+                raise WaveSceneError(
+                    f"Line {index + 1} has {ambiguous[0]:.30}. Save numbers with a decimal point and no thousands separator."
+                )
         return [cell.strip().strip('"') for cell in line.split(separator)]
 
     def is_data(index: int) -> bool:
@@ -66,7 +77,9 @@ def _parse(text: str) -> tuple[list[str], Array]:
 
     first = next((place for place, index in enumerate(numbered[:_MOST_TITLE_LINES]) if is_data(index)), None)
     if first is None:
-        raise WaveSceneError("It holds no rows of numbers. Choose a grid of heights, or x, y and z on each line.")
+        raise WaveSceneError(
+            "It holds no rows of numbers. Choose a grid of heights, or x, y and z on each line."
+        )
     names, numbered = cells(numbered[first - 1]) if first else [], numbered[first:]
     try:
         table = np.loadtxt([lines[index] for index in numbered], delimiter=separator, comments=None, ndmin=2)
@@ -87,7 +100,13 @@ def _separator(lines: list[str]) -> str | None:
 def _cell_by_cell(rows: list[tuple[int, list[str]]], axes: list[int]) -> Array:
     """For tables with empty cells or labels, and to name the line of a fault."""
     width = max(len(cells) for _, cells in rows)
-    if rows[0][1][0] and len(rows[0][1]) == width - 1 and len(rows) > 1 and len(rows[1][1]) == width and rows[1][1][-1]:
+    if (
+        rows[0][1][0]
+        and len(rows[0][1]) == width - 1
+        and len(rows) > 1
+        and len(rows[1][1]) == width
+        and rows[1][1][-1]
+    ):
         # R writes no cell above its column of row names.
         rows[0][1].insert(0, "")
     values = []
@@ -125,13 +144,20 @@ def _grid(names: list[str], table: Array) -> Raster:
 
     across, down = _step(table[0, 1:]), _step(table[1:, 0])
     notes, cell = ["Left out its row or column numbers."], None
-    if (np.isnan(table[0, 0]) and across and down) or (counts(table[0, 1:]) and counts(table[1:, 0]) and not counts(table[1])):
+    if (np.isnan(table[0, 0]) and across and down) or (
+        counts(table[0, 1:]) and counts(table[1:, 0]) and not counts(table[1])
+    ):
         table = table[1:, 1:]
         if not abs(across) == abs(down) == 1:
-            cell, table = (abs(across), abs(down)), table[:: -1 if down > 0 else 1, :: 1 if across > 0 else -1]
+            cell, table = (
+                (abs(across), abs(down)),
+                table[:: -1 if down > 0 else 1, :: 1 if across > 0 else -1],
+            )
     elif counts(table[0]) and not _step(table[1]):
         table = table[1:]
-    elif counts(table[:, 0]) and (not _step(table[:, 1]) or len(names) == table.shape[1] - 1 or names[:1] == [""]):
+    elif counts(table[:, 0]) and (
+        not _step(table[:, 1]) or len(names) == table.shape[1] - 1 or names[:1] == [""]
+    ):
         table = table[:, 1:]
     else:
         notes = []

@@ -13,7 +13,16 @@ import numpy as np
 from ...core.arrays import Array
 from ...core.errors import WaveSceneError
 from . import pictures
-from .raster import FOOT, Decode, ImportOptions, Raster, check_shape, cut_short, degrees_to_metres, from_floats
+from .raster import (
+    FOOT,
+    Decode,
+    ImportOptions,
+    Raster,
+    check_shape,
+    cut_short,
+    degrees_to_metres,
+    from_floats,
+)
 
 _UNITS = {9002: FOOT, 9003: 1200 / 3937, 9036: 1000.0}
 _GEOGRAPHIC, _WEB_MERCATOR = 2, (3857, 3785, 900913)
@@ -25,7 +34,9 @@ def read(path: Path, options: ImportOptions, decode: Decode) -> Raster:
     try:
         import tifffile
     except ImportError as error:
-        raise WaveSceneError("TIFF needs the tifffile package, which the extension's zip includes.") from error
+        raise WaveSceneError(
+            "TIFF needs the tifffile package, which the extension's zip includes."
+        ) from error
 
     try:
         with tifffile.TiffFile(path) as file:
@@ -33,12 +44,16 @@ def read(path: Path, options: ImportOptions, decode: Decode) -> Raster:
             check_shape(page.imagelength, page.imagewidth)
             if max(np.add(page.dataoffsets, page.databytecounts)) > path.stat().st_size:
                 raise cut_short()
-            tags = {code: page.tags.valueof(code) for code in (33550, 33922, 34264, _GDAL_METADATA, _GDAL_NODATA)}
+            tags = {
+                code: page.tags.valueof(code) for code in (33550, 33922, 34264, _GDAL_METADATA, _GDAL_NODATA)
+            }
             keys, dtype = page.geotiff_tags or {}, np.dtype(page.dtype)
     except WaveSceneError:
         raise
     except Exception as error:  # A damaged directory fails in tifffile in a dozen ways.
-        raise WaveSceneError(f"It is not a TIFF file, or is damaged ({error!s:.80}). Export it again.") from error
+        raise WaveSceneError(
+            f"It is not a TIFF file, or is damaged ({error!s:.80}). Export it again."
+        ) from error
     cell, flips, vertical_unit = _georeference(tags, keys, page.imagelength)
     if page.photometric in _COLOUR_PHOTOMETRICS and dtype.kind == "u" and dtype.itemsize <= 2:
         raster = pictures.from_pixels(decode(path), options)
@@ -55,7 +70,9 @@ def _band(samples: Array, dtype: np.dtype[Any], tags: dict[int, Any], *, is_mapp
         if (nodata := _number(tags[_GDAL_NODATA])) is not None:
             values[values == np.float32(nodata)] = np.nan
     scale, offset = (
-        _number(found[1]) if (found := re.search(f'role="{role}"[^>]*>([^<]*)', str(tags[_GDAL_METADATA]))) else None
+        _number(found[1])
+        if (found := re.search(f'role="{role}"[^>]*>([^<]*)', str(tags[_GDAL_METADATA])))
+        else None
         for role in ("scale", "offset")
     )
     if is_mapped or dtype.kind == "i" or (dtype.kind == "u" and dtype.itemsize > 2):
@@ -118,17 +135,25 @@ def _without_prediction(stored: Array, page: Any, bands: int, order: str) -> Arr
     if page.predictor == 1:
         return stored.view(order + page.dtype.str[1:])
     rows, width = len(stored), (page.tilewidth or page.imagewidth) * bands
-    numbers, width = (stored.view("u1"), width * size) if page.predictor == 3 else (stored.view(f"{order}u{size}"), width)
+    numbers, width = (
+        (stored.view("u1"), width * size) if page.predictor == 3 else (stored.view(f"{order}u{size}"), width)
+    )
     numbers = np.pad(numbers, ((0, 0), (0, -numbers.shape[1] % width)))
-    summed = np.cumsum(numbers.reshape(-1, width // bands, bands), axis=1, dtype=numbers.dtype.newbyteorder("="))
+    summed = np.cumsum(
+        numbers.reshape(-1, width // bands, bands), axis=1, dtype=numbers.dtype.newbyteorder("=")
+    )
     if page.predictor == 3:
         return summed.reshape(len(summed), size, -1).swapaxes(1, 2).reshape(rows, -1).view(f">f{size}")
     return summed.reshape(rows, -1).view(page.dtype.str[1:])
 
 
-def _georeference(tags: dict[int, Any], keys: dict[str, Any], rows: int) -> tuple[tuple[float, float] | None, tuple[int, ...], float]:
+def _georeference(
+    tags: dict[int, Any], keys: dict[str, Any], rows: int
+) -> tuple[tuple[float, float] | None, tuple[int, ...], float]:
     """The cell in metres, the axes to flip so that north is up, and the metres in a unit of height."""
-    scale, tie, matrix = (np.ravel(tags[code] if tags[code] is not None else ()) for code in (33550, 33922, 34264))
+    scale, tie, matrix = (
+        np.ravel(tags[code] if tags[code] is not None else ()) for code in (33550, 33922, 34264)
+    )
     if len(matrix) == 16:
         east = math.copysign(math.hypot(matrix[0], matrix[4]), matrix[0])
         south, top = -math.copysign(math.hypot(matrix[1], matrix[5]), matrix[5]), matrix[7]
@@ -140,7 +165,9 @@ def _georeference(tags: dict[int, Any], keys: dict[str, Any], rows: int) -> tupl
     flips = tuple(axis for axis, step in enumerate((south, east)) if step < 0)
     cell, middle = (abs(float(east)), abs(float(south))), float(top - south * rows / 2)
     unit = _UNITS.get(keys.get("ProjLinearUnitsGeoKey", 0), 1.0)
-    vertical_unit = _UNITS.get(keys["VerticalUnitsGeoKey"], 1.0) if "VerticalUnitsGeoKey" in keys else min(unit, 1.0)
+    vertical_unit = (
+        _UNITS.get(keys["VerticalUnitsGeoKey"], 1.0) if "VerticalUnitsGeoKey" in keys else min(unit, 1.0)
+    )
     model = keys.get("GTModelTypeGeoKey")
     if model == _GEOGRAPHIC or (model is None and max(cell) < 0.005 and abs(middle) < 90):
         return degrees_to_metres(cell, middle), flips, vertical_unit

@@ -33,7 +33,9 @@ def shape_for(engine: str, shape: tuple[int, int]) -> tuple[int, int]:
     return (side(max(shape)),) * 2 if engine == "UNITY" else (side(shape[0]), side(shape[1]))
 
 
-def write_heightmap(path: Path, field: HeightField, types: Array, tile_count: int, encode: Encode) -> scales.Scale:
+def write_heightmap(
+    path: Path, field: HeightField, types: Array, tile_count: int, encode: Encode
+) -> scales.Scale:
     """Write the heights, their scale, the type map and the weights of its first four tiles: all, or none."""
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
@@ -50,7 +52,9 @@ def write_heightmap(path: Path, field: HeightField, types: Array, tile_count: in
     scale = scales.Scale(*heights.shape[::-1], *field.extent, low, high - low)
     steps = np.rint((heights - low) * (65535 / (scale.height or 1)))
     distance = np.abs(types[..., None] * tile_count - np.arange(4))
-    weights = np.clip(1 - np.minimum(distance, np.abs(tile_count - distance)), 0, 1) * (np.arange(4) < tile_count)
+    weights = np.clip(1 - np.minimum(distance, np.abs(tile_count - distance)), 0, 1) * (
+        np.arange(4) < tile_count
+    )
     with tempfile.TemporaryDirectory(dir=path.parent) as name:
         folder = Path(name)
         if suffix == ".exr":

@@ -1,0 +1,48 @@
+"""The terrain's own buttons, and its entries in the File menu."""
+
+from typing import Any
+
+import bpy
+from bpy.app.handlers import persistent
+from bpy.types import Context, Menu, Object, UILayout
+
+from ...blender.terrain import material
+from . import files
+from .adding import AddTerrain
+
+classes = files.classes
+# Classes mixed into a part's add operator, by part name.
+ADD_MIXINS: dict[str, tuple[type, ...]] = {"terrain": (AddTerrain,)}
+
+
+def draw(layout: UILayout, obj: Object) -> None:
+    row = layout.row(align=True)
+    row.operator("wave_scene.import_heightmap", text="Import", icon="IMPORT")
+    row.operator("wave_scene.export_heightmap", text="Export", icon="EXPORT")
+    layout.label(text=f"{len(obj.data.polygons):,} faces", icon="MESH_DATA")
+
+
+def _import_entries(menu: Menu, _context: Context) -> None:
+    menu.layout.operator("wave_scene.import_heightmap", text="Heightmap (.tif, .png, .hgt, .asc, …)")
+    menu.layout.operator("wave_scene.import_level", text="Terrain Level (.xml)")
+
+
+def _export_entry(menu: Menu, _context: Context) -> None:
+    menu.layout.operator("wave_scene.export_heightmap", text="Heightmap (.png, .r16, .exr)")
+
+
+@persistent
+def _before_save(*_arguments: Any) -> None:
+    material.pack_painted()
+
+
+def register() -> None:
+    bpy.types.TOPBAR_MT_file_import.append(_import_entries)
+    bpy.types.TOPBAR_MT_file_export.append(_export_entry)
+    bpy.app.handlers.save_pre.append(_before_save)
+
+
+def unregister() -> None:
+    bpy.app.handlers.save_pre.remove(_before_save)
+    bpy.types.TOPBAR_MT_file_export.remove(_export_entry)
+    bpy.types.TOPBAR_MT_file_import.remove(_import_entries)
