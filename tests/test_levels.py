@@ -58,7 +58,9 @@ def test_the_rally_level(scene, shared):
     terrain = import_level(shared / "levels/rally.xml")
     points = world_points(terrain)
     assert len(meshes.triangles(evaluated(terrain).data)) == 2 * 127**2
-    np.testing.assert_allclose([points.min(axis=0), points.max(axis=0)], [(-1024, -1024, -45), (1008, 1008, -35)], atol=0.01)
+    np.testing.assert_allclose(
+        [points.min(axis=0), points.max(axis=0)], [(-1024, -1024, -45), (1008, 1008, -35)], atol=0.01
+    )
     assert material.type_map_of(terrain).name == "terrain_type.png"
     assert "random" in read_level(shared / "levels/rally.xml", images.decode).notes[0]
 
@@ -88,11 +90,33 @@ TEXTS = {
     "a.xyz": "x y z\n0 0 1\n1 0 2\n0 1 3\n1 1 4\n0 2 5\n1 2 6\n",
     "a.csv": ",0,1,2\n0,5,6,9\n1,2,,3\n2,8,1,4\n",
 }
-WORDS = ["", "0", "-1", "1e308", "-1e308", "1e-308", "nan", "inf", "99999", "2.5", ",", ";", '"', "\n", " ", "\0", "<", "é", "x"]
+WORDS = [
+    "",
+    "0",
+    "-1",
+    "1e308",
+    "-1e308",
+    "1e-308",
+    "nan",
+    "inf",
+    "99999",
+    "2.5",
+    ",",
+    ";",
+    '"',
+    "\n",
+    " ",
+    "\0",
+    "<",
+    "é",
+    "x",
+]
 
 
 @settings(max_examples=400)
-@given(st.sampled_from(list(TEXTS)), st.lists(st.tuples(st.integers(0, 999), st.sampled_from(WORDS)), max_size=6))
+@given(
+    st.sampled_from(list(TEXTS)), st.lists(st.tuples(st.integers(0, 999), st.sampled_from(WORDS)), max_size=6)
+)
 def test_mangled_text_gives_ground_or_a_clear_error(tmp_path_factory, name, changes):
     words = re.findall(r"[\w.]+|\W", TEXTS[name])
     for place, word in changes:
@@ -160,7 +184,9 @@ def test_the_rally_preset_drives_and_renders_from_any_frame(scene, tmp_path):
     scene.frame_set(scene.frame_end)
     (car,) = with_role(scene, "CAR")
     np.testing.assert_allclose(evaluated(car).matrix_world, last, atol=1e-4)
-    assert (evaluated(scene.camera).matrix_world.translation - evaluated(car).matrix_world.translation).length < 20
+    assert (
+        evaluated(scene.camera).matrix_world.translation - evaluated(car).matrix_world.translation
+    ).length < 20
 
 
 def test_a_car_crosses_the_rally_level_and_says_when_its_drive_is_stale(scene, shared):

@@ -1,5 +1,5 @@
+import bpy  # isort: skip  (the wheels have bmesh only once bpy is imported)
 import bmesh
-import bpy
 import numpy as np
 import pytest
 from helpers import add, attribute, evaluated, world_points
@@ -11,7 +11,6 @@ from mathutils.bvhtree import BVHTree
 from wave_scene.blender import meshes
 from wave_scene.blender.frame import Frame
 from wave_scene.blender.problems import problem_of
-from wave_scene.blender.terrain import geometry
 from wave_scene.blender.terrain.heights import height_grid
 from wave_scene.blender.terrain.part import TERRAIN
 from wave_scene.core.settings import declarations
@@ -21,7 +20,7 @@ from wave_scene.core.terrain.field import HeightField, grid_triangles
 from wave_scene.core.terrain.landscape import generate
 from wave_scene.core.terrain.rasters import border, resized, steepness
 from wave_scene.core.terrain.settings import PROPORTIONS, TerrainSettings
-from wave_scene.core.terrain.surfaces import GridSurface, TriangleSurface
+from wave_scene.core.terrain.surfaces import GridSurface
 
 
 def usual(shape, **settings):
@@ -44,7 +43,14 @@ def edit(terrain, change):
 
 
 def dig(terrain, radius):
-    edit(terrain, lambda mesh: bmesh.ops.delete(mesh, geom=[face for face in mesh.faces if face.calc_center_median().xy.length < radius], context="FACES"))
+    edit(
+        terrain,
+        lambda mesh: bmesh.ops.delete(
+            mesh,
+            geom=[face for face in mesh.faces if face.calc_center_median().xy.length < radius],
+            context="FACES",
+        ),
+    )
 
 
 def ground(terrain, x, y):
@@ -63,7 +69,19 @@ def test_all_rain_reaches_an_outlet(seed, rows, columns, levels):
     assert (filled >= heights).all() and not pits(filled).any()
 
 
-@pytest.mark.parametrize(("shape", "resolution"), [("MOUNTAINS", 128), ("MOUNTAINS", 256), ("MOUNTAINS", 600), ("ISLAND", 256), ("ISLAND", 512), ("HILLS", 256), ("LAKE", 256), ("CANYON", 256)])
+@pytest.mark.parametrize(
+    ("shape", "resolution"),
+    [
+        ("MOUNTAINS", 128),
+        ("MOUNTAINS", 256),
+        ("MOUNTAINS", 600),
+        ("ISLAND", 256),
+        ("ISLAND", 512),
+        ("HILLS", 256),
+        ("LAKE", 256),
+        ("CANYON", 256),
+    ],
+)
 def test_eroded_land_drains(shape, resolution):
     for seed in range(2):
         heights = generate(usual(shape, seed=seed, resolution=resolution)).field.heights
@@ -81,7 +99,10 @@ def test_slopes_favour_no_direction_of_the_grid():
 
 @pytest.mark.parametrize("shape", PROPORTIONS)
 def test_a_seed_gives_the_same_landforms_at_any_resolution(shape):
-    coarse, fine, other = (generate(usual(shape, seed=seed, resolution=count)).field.heights for seed, count in ((5, 64), (5, 320), (6, 64)))
+    coarse, fine, other = (
+        generate(usual(shape, seed=seed, resolution=count)).field.heights
+        for seed, count in ((5, 64), (5, 320), (6, 64))
+    )
     assert np.std(fine[::5, ::5] - coarse) < 0.05 * coarse.std()
     assert np.std(other - coarse) > 0.25 * coarse.std()
 
@@ -118,7 +139,11 @@ def test_the_classic_grid(scene, diagonals):
     corners = points[meshes.triangles(terrain.data)]
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     assert len(terrain.data.polygons) == 98 and (normals[:, 2] > 0).all()
-    np.testing.assert_allclose([face.normal for face in terrain.data.polygons], normals / np.linalg.norm(normals, axis=1)[:, None], atol=1e-5)
+    np.testing.assert_allclose(
+        [face.normal for face in terrain.data.polygons],
+        normals / np.linalg.norm(normals, axis=1)[:, None],
+        atol=1e-5,
+    )
     rising = {min(i[list(edge.key)]) for edge in terrain.data.edges if abs(edge.key[0] - edge.key[1]) == 9}
     assert rising == ({0, 2, 4, 6} if diagonals == "ALTERNATING" else set(range(7)))
     assert len(grid_triangles((512, 512), False)) == 522_242
@@ -150,7 +175,13 @@ def test_sculpting_and_holes_survive_regenerating(scene):
 
     edit(terrain, raise_mound)
     dig(terrain, 9)
-    for name, value in (("seed", 4), ("height", 20), ("resolution", 64), ("triangles", 3000), ("triangles", 0)):
+    for name, value in (
+        ("seed", 4),
+        ("height", 20),
+        ("resolution", 64),
+        ("triangles", 3000),
+        ("triangles", 0),
+    ):
         for obj in (plain, terrain):
             setattr(obj.wave_scene.terrain, name, value)
         at = [25, -25, 0], [25, -25, 0]
@@ -170,10 +201,14 @@ def test_heights_agree_with_a_ray_cast(scene, state):
         dig(terrain, 120)
     if state == "modifier":
         terrain.modifiers.new("Smooth", "SMOOTH")
-    tree = BVHTree.FromPolygons(world_points(terrain).tolist(), meshes.triangles(evaluated(terrain).data).tolist())
+    tree = BVHTree.FromPolygons(
+        world_points(terrain).tolist(), meshes.triangles(evaluated(terrain).data).tolist()
+    )
     x, y = np.random.default_rng(0).uniform(-600, 600, (2, 30, 30))
     hits = [tree.ray_cast((*at, 999), (0, 0, -1))[0] for at in zip(x.flat, y.flat, strict=True)]
-    np.testing.assert_allclose(ground(terrain, x, y).ravel(), [hit.z if hit else np.nan for hit in hits], atol=0.01)
+    np.testing.assert_allclose(
+        ground(terrain, x, y).ravel(), [hit.z if hit else np.nan for hit in hits], atol=0.01
+    )
 
 
 @pytest.mark.slow
@@ -184,7 +219,10 @@ def test_a_budget_beats_a_uniform_grid_on_a_real_mountain(scene, shared):
     terrain.wave_scene.terrain.triangles = 40_000
     assert 39_900 <= len(terrain.data.polygons) <= 40_000
     uniform = HeightField(resized(z.reshape(512, 512), (143, 143)), (np.ptp(x) / 142,) * 2, (x[0], y[0]))
-    ours, theirs = np.abs(ground(terrain, x, y) - z).max(), np.abs(GridSurface(uniform, False).heights(x, y) - z).max()
+    ours, theirs = (
+        np.abs(ground(terrain, x, y) - z).max(),
+        np.abs(GridSurface(uniform, False).heights(x, y) - z).max(),
+    )
     assert ours < theirs / 4
     terrain.wave_scene.terrain.triangles = 0
     np.testing.assert_array_equal(world_points(terrain)[:, 2], z)
@@ -198,7 +236,9 @@ def test_settings_at_their_limits_give_finite_ground(scene, shape):
             for value in (declared.min, declared.max, declared.default):
                 setattr(terrain.wave_scene.terrain, name, value)
                 assert not problem_of(terrain), name
-                assert all(np.isfinite(attribute(terrain, key)).all() for key in ("position", *cover.ATTRIBUTES)), name
+                assert all(
+                    np.isfinite(attribute(terrain, key)).all() for key in ("position", *cover.ATTRIBUTES)
+                ), name
     terrain.wave_scene.terrain.resolution = 2
     assert len(terrain.data.polygons) == 2 and np.isfinite(attribute(terrain)).all()
 
@@ -219,7 +259,13 @@ def test_woods_stand_on_the_land_and_follow_a_copy(scene):
     for obj in (terrain, copy):
         (woods,) = obj.children
         instances = bpy.context.evaluated_depsgraph_get().object_instances
-        x, y, z = np.array([item.matrix_world.translation[:] for item in instances if item.is_instance and item.parent.original == woods]).T
+        x, y, z = np.array(
+            [
+                item.matrix_world.translation[:]
+                for item in instances
+                if item.is_instance and item.parent.original == woods
+            ]
+        ).T
         assert 400 < len(z) < 900 and z.min() > -3
         np.testing.assert_allclose(ground(obj, x, y), z, atol=0.01)
     terrain.wave_scene.terrain.trees = 0

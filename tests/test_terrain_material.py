@@ -34,11 +34,17 @@ def flat_classic(scene, type_map):
 def test_the_classic_blend_follows_the_type_map_and_wraps(scene):
     types = (np.arange(64) + 0.5) / 64
     flat_classic(scene, np.tile(types, (2, 1)))
-    camera = add_camera((0, -1e-4, 10)).data
+    camera = add_camera((0, 0, 10)).data
+    scene.camera.rotation_euler = (0, 0, 0)
     camera.type, camera.ortho_scale = "ORTHO", 32
     whole, fraction = np.divmod(types * 4, 1)
-    expected = COLORS[whole.astype(int)] * (1 - fraction[:, None]) + COLORS[(whole.astype(int) + 1) % 4] * fraction[:, None]
-    np.testing.assert_allclose(render(size=(64, 16), samples=16).mean(axis=0)[1:-1], expected[1:-1], atol=0.03)
+    expected = (
+        COLORS[whole.astype(int)] * (1 - fraction[:, None])
+        + COLORS[(whole.astype(int) + 1) % 4] * fraction[:, None]
+    )
+    np.testing.assert_allclose(
+        render(size=(64, 16), samples=16).mean(axis=0)[1:-1], expected[1:-1], atol=0.03
+    )
 
 
 @pytest.mark.eevee
@@ -48,7 +54,9 @@ def test_no_seams_at_a_grazing_angle_where_one_atlas_lookup_has_them(scene):
 
     def one_lookup(graph):
         inner = (graph.node("TexCoord")["UV"] * 32).math("FRACTION") * (1 - 2 * tiles.PADDING) + tiles.PADDING
-        color = graph.image(terrain.wave_scene.terrain.atlas, graph.vector(inner.x, (inner.y + 2) / 4))["Color"]
+        color = graph.image(terrain.wave_scene.terrain.atlas, graph.vector(inner.x, (inner.y + 2) / 4))[
+            "Color"
+        ]
         return graph.node("Emission", {"Color": color}).out
 
     def stained():

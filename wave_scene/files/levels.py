@@ -159,9 +159,7 @@ class _Reader:
             return []
         mesh = self._find("HeightFieldMesh", wanted)
         if any(_scales(shape) != _scales(mesh) for shape in shapes):
-            self._note(
-                f"The physics of '{entity.text('name'):.40}' has other scales than its mesh; both use the mesh's."
-            )
+            self._note(f"The physics of '{entity.text('name'):.40}' takes its mesh's scales, not its own.")
         return [mesh]
 
     def _file(self, name: str) -> Path | None:
@@ -179,7 +177,7 @@ class _Reader:
             self._note(f"There is no heightmap '{name:.80}', so the heights are random.")
             random = np.random.default_rng(zlib.crc32(source.text("name").lower().encode()))
             return random.integers(-32768, 32768, shape)
-        bits = {1: "UINT8", 2: "AUTO", 4: "FLOAT32"}.get(path.stat().st_size / math.prod(shape))
+        bits = {1.0: "UINT8", 2.0: "AUTO", 4.0: "FLOAT32"}.get(path.stat().st_size / math.prod(shape))
         options = ImportOptions(raw_width=shape[1], raw_type=bits) if bits else ImportOptions()
         raster = read_raster(path, options, self._decode)
         if raster.values.shape != shape:

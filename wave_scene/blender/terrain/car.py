@@ -8,6 +8,7 @@ import numpy as np
 from bpy.types import Object, Scene
 from mathutils import Matrix, Vector
 
+from ...core.arrays import GRAVITY
 from ...core.errors import WaveSceneError
 from ...core.settings import setting
 from ...core.terrain import buggy
@@ -93,7 +94,7 @@ def _start(car: Object, scene: Scene) -> str:
     ]
     shapes = sorted(
         (
-            np.round(matrix, 3).tolist(),
+            np.array(matrix).round(3).tolist(),
             item.shape,
             item.seed,
             item.size,
@@ -104,9 +105,7 @@ def _start(car: Object, scene: Scene) -> str:
         )
         for matrix, item in ground
     )
-    return (
-        f"{zlib.crc32(repr((np.round(car.matrix_basis, 3).tolist(), shapes, scene.render.fps)).encode()):08x}"
-    )
+    return f"{zlib.crc32(repr((np.array(car.matrix_basis).round(3).tolist(), shapes, scene.render.fps)).encode()):08x}"
 
 
 def _stand_on_ground(car: Object, scene: Scene) -> None:
@@ -142,7 +141,7 @@ def _add_wheel(car: Object, scene: Scene, hub: tuple[float, float, float], setti
     physics.add_body(
         wheel, scene, mass=_WHEEL_MASS, collision_shape="SPHERE", friction=1.3, angular_damping=0.0
     )
-    stiffness = _CHASSIS_MASS * 9.81 / 4 / (0.03 + 0.16 * settings.softness)
+    stiffness = _CHASSIS_MASS * GRAVITY / 4 / (0.03 + 0.16 * settings.softness)
     spring = physics.add_joint(piece("Spring"), scene, "GENERIC_SPRING", car, wheel)
     for axis, reach in (("lin_x", 0.0), ("lin_y", 0.0), ("lin_z", _TRAVEL), ("ang_y", 0.0), ("ang_z", 0.0)):
         setattr(spring, f"use_limit_{axis}", True)
@@ -153,11 +152,8 @@ def _add_wheel(car: Object, scene: Scene, hub: tuple[float, float, float], setti
     motor = physics.add_joint(piece("Motor"), scene, "MOTOR", car, wheel)
     motor.use_motor_ang = True
     motor.motor_ang_target_velocity = settings.speed / buggy.WHEEL_RADIUS
-    # Enough torque for a slope of 45°, and too little to rear up. Bullet takes it per substep.
-    torque = 0.8 * (_CHASSIS_MASS / 4 + _WHEEL_MASS) * 9.81 * buggy.WHEEL_RADIUS
-    motor.motor_ang_max_impulse = torque / (
-        scene.render.fps * max(physics.world_of(scene).substeps_per_frame, _SUBSTEPS)
-    )
+    # Despite its name this is a torque: enough for a slope of 45°, and too little to rear up.
+    motor.motor_ang_max_impulse = 0.8 * (_CHASSIS_MASS / 4 + _WHEEL_MASS) * GRAVITY * buggy.WHEEL_RADIUS
 
 
 def _fill(mesh: bpy.types.Mesh, model: buggy.Model) -> bpy.types.Mesh:

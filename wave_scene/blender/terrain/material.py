@@ -8,7 +8,6 @@ from bpy.types import Image, Material, NodeTree, Object
 from ...core.terrain.settings import TerrainSettings
 from ..datablocks import key_of, set_uniform, stamp, texture
 from ..nodes import Graph, Socket, new_material, node_group
-from ..part import role_of
 from ..sky.haze import with_haze
 from ..wetness import wetness
 from . import blends, tiles
@@ -49,7 +48,11 @@ def ensure(obj: Object, group: Any) -> None:
 
 def type_map_of(obj: Object) -> Image | None:
     material = _material_of(obj)
-    return getattr(material.node_tree.nodes.get(_TYPE_NODE), "image", None) if material else None
+    return _shown_map(material) if material else None
+
+
+def _shown_map(material: Material) -> Image | None:
+    return getattr(material.node_tree.nodes.get(_TYPE_NODE), "image", None)
 
 
 def draped(image: Image) -> Material:
@@ -81,10 +84,11 @@ def set_scales(obj: Object, settings: TerrainSettings) -> None:
 
 def pack_painted() -> None:
     """Blender drops unsaved paint when it saves a .blend; this keeps it in the file."""
-    for obj in bpy.data.objects:
-        image = type_map_of(obj) if role_of(obj) == "TERRAIN" else None
-        if image and image.is_dirty:
-            image.pack()
+    for material in bpy.data.materials:
+        if key_of(material) == _KEY:
+            for image in (material.get(_OWN_MAP), _shown_map(material)):
+                if image and image.is_dirty:
+                    image.pack()
 
 
 def _clear_type_map() -> Image:

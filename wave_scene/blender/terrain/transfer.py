@@ -58,7 +58,7 @@ def _packed(path: Path, *, is_data: bool) -> Image:
 
 
 def export_heightmap(obj: Object, frame: Frame, path: Path, engine: str) -> str:
-    """Write the visible surface along the object's own axes, at its scale and altitude. Returns the advice."""
+    """Write the visible surface along the object's axes, at its scale and altitude. Returns the advice."""
     mesh = visible_mesh(obj, frame)
     if not len(mesh.polygons):
         raise WaveSceneError(f"'{obj.name}' has no faces to export. Undo, or press Rebuild.")

@@ -1,4 +1,4 @@
-"""Trees, shrubs and boulders, as instances on a child of the terrain. Geometry Nodes keeps them on its surface."""
+"""Trees, shrubs and boulders, as instances that a child of the terrain keeps on its surface."""
 
 import math
 from typing import Any

@@ -94,12 +94,16 @@ def generate(settings: TerrainSettings) -> Landscape:
 
 
 def _reduced(count: int, heights: Array, _areas: Array, *others: Array) -> tuple[Array, ...]:
-    """A grid coarser than the landforms misses the floors of their valleys, so it has to be drained again."""
+    """A grid coarser than the landforms misses their valley floors, so it has to be drained again."""
     coarse = enlarged(heights, count)
     coarse = np.clip(coarse, heights.min(), heights.max())
     rivers = Rivers(coarse, border(coarse.shape) | (coarse <= 0), np.random.default_rng(0))
     coarse = rivers.filled(coarse, float(heights.max()) * 1e-5)
-    return coarse, rivers.areas() / count**2, *(np.clip(enlarged(item, count), 0, item.max()) for item in others)
+    return (
+        coarse,
+        rivers.areas() / count**2,
+        *(np.clip(enlarged(item, count), 0, item.max()) for item in others),
+    )
 
 
 def _with_coast(

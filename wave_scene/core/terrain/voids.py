@@ -25,7 +25,7 @@ def without_markers(heights: Array) -> Array:
 
 
 def filled(heights: Array) -> Array:
-    """Each NaN replaced by a smooth membrane stretched from the heights round it, of which there must be one."""
+    """Each NaN replaced by a membrane stretched from the heights round it, of which there must be one."""
     missing = np.isnan(heights)
     if not missing.any():
         return heights

@@ -74,7 +74,9 @@ def _differences(samples: Array, lag: int) -> float:
 def _are_heights(floats: Array) -> bool:
     """Other bytes, read as floats, spread over dozens of powers of ten. Markers of voids are all alike."""
     sizes = np.unique(np.abs(floats.ravel()[:: floats.size // 10_000 + 1]))
-    return bool((((sizes > 1e7) & (sizes < np.inf)) | ((sizes > 0) & (sizes < 1e-20))).sum() <= 1 + len(sizes) / 50)
+    return bool(
+        (((sizes > 1e7) & (sizes < np.inf)) | ((sizes > 0) & (sizes < 1e-20))).sum() <= 1 + len(sizes) / 50
+    )
 
 
 def _roughness(samples: Array) -> float:

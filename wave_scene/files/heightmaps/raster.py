@@ -95,7 +95,7 @@ def check_shape(rows: int, columns: int) -> None:
         raise WaveSceneError(f"It has {columns} × {rows} samples, and a terrain needs at least 2 × 2.")
     if rows * columns > MAX_SAMPLES:
         raise WaveSceneError(
-            f"It has {columns:,} × {rows:,} samples, over the limit of 16,385 × 16,385. Crop or reduce it first."
+            f"It has {columns:,} × {rows:,} samples, over the limit of 16,385². Crop or reduce it first."
         )
 
 

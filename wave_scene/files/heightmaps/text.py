@@ -41,7 +41,7 @@ def as_heights(values: Array) -> Array:
 def in_metres(
     path: Path, heights: Array, cell: tuple[float, float], corner: tuple[float, float]
 ) -> tuple[Array, tuple[float, float], list[str]]:
-    """Heights, cell and notes for a grid whose unit is in a .prj file beside it, or must be told from its numbers."""
+    """Heights, cell and notes. The unit is in a .prj file beside the grid, or is told from its numbers."""
     if not all(0 < side < 1e9 for side in cell):
         raise WaveSceneError(f"Its cells measure {cell[0]:g} × {cell[1]:g}. Correct its coordinates.")
     width, length = cell[0] * heights.shape[1], cell[1] * len(heights)

@@ -98,7 +98,7 @@ def _samples(path: Path, page: Any, decode: Decode) -> Array:
 
 
 def _samples_by_their_bytes(path: Path, page: Any, decode: Decode) -> Array:
-    """Blender flattens or refuses these number types. So it decompresses a copy whose tags call them unsigned."""
+    """Blender flattens or refuses these types, so it decompresses a copy whose tags call them unsigned."""
     import tifffile
 
     bands = page.samplesperpixel if page.planarconfig == 1 else 1
@@ -116,7 +116,7 @@ def _samples_by_their_bytes(path: Path, page: Any, decode: Decode) -> Array:
     }
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(shutil.copyfile(path, Path(folder) / "bytes.tif"))
-        with tifffile.TiffFile(copy, mode="r+b") as file:
+        with tifffile.TiffFile(copy, mode="r+") as file:
             order, tags = file.byteorder, file.pages.first.tags
             for name, value in labels.items():
                 if name in tags:

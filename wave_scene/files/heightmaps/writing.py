@@ -49,7 +49,7 @@ def write_heightmap(
                 raise WaveSceneError(f"The export would overwrite '{other.name}'. Choose another name.")
     heights, types = filled(field.heights[::-1]).astype(float), types[::-1]
     low, high = float(heights.min()), float(heights.max())
-    scale = scales.Scale(*heights.shape[::-1], *field.extent, low, high - low)
+    scale = scales.Scale(heights.shape[1], len(heights), *field.extent, low, high - low)
     steps = np.rint((heights - low) * (65535 / (scale.height or 1)))
     distance = np.abs(types[..., None] * tile_count - np.arange(4))
     weights = np.clip(1 - np.minimum(distance, np.abs(tile_count - distance)), 0, 1) * (
