@@ -13,6 +13,7 @@ from ..sky.haze import with_haze
 _UV_MAP = "UVMap"
 # Scroll, darkness, facets; gloss.
 _LOOK = "wave_classic"
+# Tint; repeats.
 _TINT = "wave_tint"
 
 
@@ -34,13 +35,14 @@ def animate(obj: Object, settings: ClassicWaterSettings, frame: Frame) -> None:
     obj.data.update()
     scroll = classic.scroll(settings, frame.time)
     set_uniform(obj, _LOOK, (scroll, settings.blend == "DARK", settings.facets, settings.gloss))
-    set_uniform(obj, _TINT, settings.tint)
+    set_uniform(obj, _TINT, (*settings.tint, settings.repeats))
 
 
 def _surface(graph: Graph) -> Socket:
     look, gloss = graph.uniform(_LOOK)
-    at = graph.node("TexCoord")["UV"] + graph.vector(look.x, 0.0)
-    color = graph.image(texture("water.png"), at)["Color"] * graph.uniform(_TINT)[0]
+    tint, repeats = graph.uniform(_TINT)
+    at = (graph.node("TexCoord")["UV"] + graph.vector(look.x, 0.0)) * repeats
+    color = graph.image(texture("water.png"), at)["Color"] * tint
     color = graph.mix(look.y, color, color * color)
     # A level face adds exactly the colour.
     slope = graph.node("NewGeometry")["Normal"].math("DOT_PRODUCT", (-3.0, -2.0, 0.0))

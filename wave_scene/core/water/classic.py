@@ -62,6 +62,7 @@ class ClassicWaterSettings(CommonWaterSettings):
     tint: tuple[float, float, float] = setting(
         (1.0, 1.0, 1.0), "Multiplies the texture", unit="color", when=CLASSIC
     )
+    repeats: int = setting(1, "How often the texture repeats across the water", min=1, max=1000, when=CLASSIC)
     facets: float = setting(0.5, "How much its slope shades each flat face", unit="factor", when=CLASSIC)
     gloss: float = setting(0.0, "Adds reflections of the scene", unit="factor", when=CLASSIC)
 
