@@ -15,6 +15,9 @@ _UV_MAP = "UVMap"
 _LOOK = "wave_classic"
 # Tint; repeats.
 _TINT = "wave_tint"
+_CLARITY = "wave_clarity"
+# Red is lost first.
+_MURK_POWERS = (1.8, 1.0, 0.9)
 
 
 def build(obj: Object, settings: ClassicWaterSettings) -> None:
@@ -36,6 +39,7 @@ def animate(obj: Object, settings: ClassicWaterSettings, frame: Frame) -> None:
     scroll = classic.scroll(settings, frame.time)
     set_uniform(obj, _LOOK, (scroll, settings.blend == "DARK", settings.facets, settings.gloss))
     set_uniform(obj, _TINT, (*settings.tint, settings.repeats))
+    set_uniform(obj, _CLARITY, [(1 - settings.murk) ** power for power in _MURK_POWERS])
 
 
 def _surface(graph: Graph) -> Socket:
@@ -54,7 +58,8 @@ def _surface(graph: Graph) -> Socket:
     fresnel = graph.node("LayerWeight", {"Blend": 0.5})["Facing"] ** 5.0 * 0.98 + 0.02
     mirror = graph.node("BsdfAnisotropic", {"Color": fresnel * gloss, "Roughness": 0.15})
     added = graph.node("AddShader", {0: glow.out, 1: mirror.out}).out
-    return with_haze(graph, graph.node("AddShader", {0: added, 1: graph.node("BsdfTransparent").out}).out)
+    behind = graph.node("BsdfTransparent", {"Color": graph.uniform(_CLARITY)[0]}).out
+    return with_haze(graph, graph.node("AddShader", {0: added, 1: behind}).out)
 
 
 def _material(name: str) -> Material:
