@@ -1,7 +1,7 @@
 import bpy
 import numpy as np
 import pytest
-from helpers import evaluated
+from helpers import add, evaluated, world_points
 from mathutils import Matrix
 
 from wave_scene.blender import offsets, track, versions
@@ -149,6 +149,13 @@ def driven(obj):
     obj.driver_add("location", 0).driver.expression = "frame / 10"
 
 
+def clocked(obj):
+    driver = obj.driver_add("location", 0).driver
+    driver.type = "SUM"
+    target = driver.variables.new().targets[0]
+    target.id_type, target.id, target.data_path = "SCENE", bpy.context.scene, "frame_float"
+
+
 def layered(obj):
     key(obj, "location", (0, 0, 0), (5, 1, 2))
     animation = obj.animation_data
@@ -162,7 +169,7 @@ def copying(obj):
     obj.constraints.new("COPY_LOCATION").target = target
 
 
-@pytest.mark.parametrize("rig", [driven, layered, copying])
+@pytest.mark.parametrize("rig", [driven, clocked, layered, copying])
 def test_a_record_covers_the_rest(scene, rig):
     obj = empty()
     rig(obj)
@@ -184,3 +191,30 @@ def test_a_stale_record_gives_the_present_pose_until_refreshed(scene):
     np.testing.assert_allclose(predicted(obj), np.repeat(now, len(NUMBERS), axis=0), atol=1e-5)
     track.refresh(obj, scene)
     assert_matches(obj, 2e-3)
+
+
+def test_baked_rigid_bodies_are_recorded(scene):
+    bpy.ops.mesh.primitive_cube_add(location=(0, 0, 9))
+    bpy.ops.rigidbody.object_add()
+    obj = bpy.context.object
+    bpy.ops.ptcache.bake_all()
+    track.refresh(obj, scene)
+    numbers = np.array([1, 10, 30, 60])
+    assert predicted(obj, numbers)[-1, 2, 3] < -10
+    np.testing.assert_allclose(predicted(obj, numbers), played(obj, numbers), atol=1e-4)
+    bpy.ops.ptcache.free_bake_all()
+    assert played(obj, range(1, 11))[-1, 2, 3] < 8.5
+
+
+def test_a_driven_fountain_is_recorded_by_itself_and_keeps_its_record(scene, tmp_path):
+    obj = add("fountain", count=200, spread=0)
+    driven(obj)
+    bpy.context.view_layer.update()
+    scene.frame_set(100)
+    trail = world_points(obj)
+    assert trail[:, 0].min() < 8 and trail[:, 0].max() == pytest.approx(10, abs=0.1)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "saved.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "saved.blend"))
+    bpy.context.scene.frame_start = 90
+    bpy.context.scene.frame_set(100)
+    np.testing.assert_array_equal(world_points(bpy.data.objects["Fountain"]), trail)

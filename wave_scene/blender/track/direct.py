@@ -23,12 +23,12 @@ def _rides_parent_curve(obj: Object) -> bool:
     return obj.parent_type == "OBJECT" and obj.parent.type == "CURVE" and obj.parent.data.use_path
 
 
-def _is_simulated(obj: Object) -> bool:
+def is_simulated(obj: Object) -> bool:
     return obj.rigid_body is not None and obj.rigid_body.type == "ACTIVE"
 
 
 def is_still(obj: Object) -> bool:
-    if _constraints(obj) or _is_simulated(obj):
+    if _constraints(obj) or is_simulated(obj):
         return False
     if obj.animation_data:
         keys = Keyframes(obj)
@@ -49,7 +49,7 @@ def resting_matrix(obj: Object) -> Matrix:
 def can_evaluate(obj: Object, dependants: tuple[Object, ...] = ()) -> bool:
     """Whether `matrices` is right for `obj`. A turn of an object moves only its `dependants`."""
     keys = Keyframes(obj)
-    if obj in dependants or _is_simulated(obj) or not keys.tells_all(_POSE_AND_CONSTRAINTS):
+    if obj in dependants or is_simulated(obj) or not keys.tells_all(_POSE_AND_CONSTRAINTS):
         return False
     chain = (*dependants, obj)
     constraints = _constraints(obj)

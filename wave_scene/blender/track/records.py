@@ -17,6 +17,7 @@ from .. import offsets, versions
 from ..keyframes import layered_curves, playing_strips
 from ..part import quietly
 from .curves import shape_key
+from .direct import is_simulated
 
 _PROPERTY = "wave_scene_track"
 _FORMAT = 1
@@ -63,29 +64,46 @@ def update(obj: Object, scene: Scene) -> None:
     if record and record.first <= first and last < record.first + len(record.matrices):
         return
     sources = _Sources(obj, scene)
-    if any(item.rigid_body and item.rigid_body.type == "ACTIVE" for item in sources.objects):
+    if sources.is_simulated and not _is_baked(scene):
+        discard(obj)
         return
     matrices = np.empty((last - first + 1, 4, 4))
-    with quietly(), _without_offsets(sources.objects), _stage(obj, scene) as stage:
+    with (
+        quietly(),
+        _without_offsets(sources.objects),
+        _stage(obj, scene, sources.is_simulated) as stage,
+        contextlib.ExitStack() as undo,
+    ):
+        for target in sources.clocks:
+            undo.callback(setattr, target, "id", target.id)
+            target.id = stage
         for index in range(len(matrices)):
             stage.frame_set(first + index)
             matrices[index] = np.array(obj.evaluated_get(stage.view_layers[0].depsgraph).matrix_world)
     obj[_PROPERTY] = {"format": _FORMAT, "key": sources.key, "first": first, "matrices": matrices.ravel()}
 
 
+def _is_baked(scene: Scene) -> bool:
+    return bool(scene.rigidbody_world and scene.rigidbody_world.point_cache.is_baked)
+
+
 @contextlib.contextmanager
-def _stage(obj: Object, scene: Scene) -> Iterator[Scene]:
+def _stage(obj: Object, scene: Scene, has_bodies: bool) -> Iterator[Scene]:
     """A scene of one object: stepping it evaluates only what that needs, and leaves the user's frame."""
-    stage = bpy.data.scenes.new("Wave Scene Track")
+    # Only a copy has the baked rigid bodies.
+    stage = scene.copy() if has_bodies else bpy.data.scenes.new("Wave Scene Track")
+    probe = bpy.data.objects.new(stage.name, None)
     try:
+        for members in (stage.collection.objects, stage.collection.children):
+            for member in members[:]:
+                members.unlink(member)
         stage.render.fps, stage.render.fps_base = scene.render.fps, scene.render.fps_base
-        # Through a constraint's target, a hidden object is evaluated too, but its modifiers are not.
-        probe = bpy.data.objects.new(stage.name, None)
+        # As a constraint's target, even a hidden object is evaluated.
         probe.constraints.new("COPY_TRANSFORMS").target = obj
         stage.collection.objects.link(probe)
         yield stage
     finally:
-        bpy.data.batch_remove([stage, *stage.objects])
+        bpy.data.batch_remove([stage, probe])
 
 
 @contextlib.contextmanager
@@ -107,6 +125,8 @@ class _Sources:
         self._blocks: list[ID] = [obj]
         self._facts: list[Any] = [scene.render.fps, scene.render.fps_base]
         self._read_paths: list[tuple[ID, str]] = []
+        self.clocks: list[Any] = []
+        """Driver targets that read the frame of a scene."""
         self._animated: dict[ID, set[tuple[str, int]]] = {}
         for block in self._blocks:
             self._note_block(block)
@@ -114,6 +134,9 @@ class _Sources:
             with contextlib.suppress(ValueError):
                 self._note_value(block, path, block.path_resolve(path))
         self.objects = [block for block in self._blocks if isinstance(block, Object)]
+        self.is_simulated = any(map(is_simulated, self.objects))
+        if self.is_simulated:
+            self._facts.append(_is_baked(scene))
         self.key = hashlib.sha256(repr(self._facts).encode()).hexdigest()
 
     def _note_block(self, block: ID) -> None:
@@ -155,8 +178,9 @@ class _Sources:
             for variable in curve.driver.variables:
                 for target in variable.targets:
                     self._note_struct(target)
-                    # A scene's own properties include the current frame.
-                    if target.id and target.data_path and not target.data_path.startswith("frame_"):
+                    if isinstance(target.id, Scene) and target.data_path.startswith("frame_"):
+                        self.clocks.append(target)
+                    elif target.id and target.data_path:
                         self._read_paths.append((target.id, target.data_path))
 
     def _note_struct(self, struct: Any, prefix: str = "", skip: tuple[str, ...] = ()) -> None:
