@@ -64,7 +64,9 @@ def test_at_night_the_lamp_is_a_dim_blue_moon():
     assert light.lamp[0] < light.lamp[2] < 0.5
 
 
-@pytest.mark.parametrize(("name", "low", "high"), [("time_of_day", 17, 19.5), ("weather", 0, 1), ("fog", 0, 1)])
+@pytest.mark.parametrize(
+    ("name", "low", "high"), [("time_of_day", 17, 19.5), ("weather", 0, 1), ("fog", 0, 1)]
+)
 def test_a_keyframed_setting_gives_no_jump(name, low, high):
     """The lamp also never shines from below, and is dark when it swings from the sun to the moon."""
     lights = [sky_light(SkySettings(**{name: value})) for value in np.linspace(low, high, 301)]
@@ -89,5 +91,7 @@ def test_a_stop_of_exposure_doubles_the_sky_and_the_sun():
 def test_clouds_loop_exactly_and_keep_their_speed(frame, loop):
     sky, time = SkySettings(), frame / 24
     assert drift(sky, time + loop, loop) == drift(sky, time, loop)
-    looped, free = (math.dist(drift(sky, time, each)[:2], drift(sky, time + 0.02, each)[:2]) for each in (loop, 0))
+    looped, free = (
+        math.dist(drift(sky, time, each)[:2], drift(sky, time + 0.02, each)[:2]) for each in (loop, 0)
+    )
     assert looped == pytest.approx(free, rel=0.01) and free > 0

@@ -79,7 +79,8 @@ def _operator_rows() -> Iterator[list[str]]:
         arguments += [
             f"`{argument.identifier}`: {argument.description or argument.name}"
             for argument in operator.properties
-            if argument.identifier not in ("rna_type", "filter_glob", "check_existing", *settings.get(name, ()))
+            if argument.identifier
+            not in ("rna_type", "filter_glob", "check_existing", *settings.get(name, ()))
         ]
         yield [f"`{name}`", operator.name, operator.description, "<br>".join(arguments)]
 
@@ -89,7 +90,10 @@ def reference() -> str:
     blocks = [_INTRODUCTION]
     for part in (*PARTS, FLOATER):
         blocks += [f"## {part.label}: `{part.name}`", settings_table(part.settings_type)]
-    blocks += ["## Operators: `bpy.ops.wave_scene`", _table(["Name", "Label", "Does", "Arguments"], _operator_rows())]
+    blocks += [
+        "## Operators: `bpy.ops.wave_scene`",
+        _table(["Name", "Label", "Does", "Arguments"], _operator_rows()),
+    ]
     blocks.append("## Preset keys")
     for title, settings_type in _PRESET_TABLES.items():
         blocks += [f"### {title}", settings_table(settings_type, in_sidebar=False)]

@@ -54,12 +54,18 @@ def wisps(random: Random) -> Array:
 def turrets(random: Random, width: float, height: float) -> list[tuple[Array, float]]:
     """Spheres (x, depth, height above the base) that pile up as thermals do, with smaller ones on them."""
     spheres = []
-    skyline = [0.15, *random.permutation([1.0, 0.85, *random.uniform(0.25, 0.7, 3)]), 0.15]
+    skyline = [
+        0.12,
+        random.uniform(0.25, 0.6),
+        *random.permutation([1.0, 0.8, 0.55]),
+        random.uniform(0.25, 0.6),
+        0.12,
+    ]
     lean = random.uniform(-0.1, 0.35)
-    for _ in range(int(10 + 6 * width / height)):
+    for _ in range(int(14 + 11 * width / height)):
         x = random.uniform(-0.42, 0.42) * width
         depth = random.uniform(-0.17, 0.17) * width * (1 - abs(x) / width * 1.3)
-        top = height * np.interp(x / width, np.linspace(-0.42, 0.42, 7), skyline) * random.uniform(0.45, 1)
+        top = height * np.interp(x / width, np.linspace(-0.42, 0.42, 7), skyline) * random.uniform(0.35, 1)
         radius = min(0.36 * top + 4, 0.1 * width)
         for z in np.arange(top - radius, -0.3 * radius, -0.8 * radius):
             spheres.append((np.array([x + lean * z, depth, z]) + random.normal(0, 0.25 * radius, 3), radius))
@@ -95,7 +101,7 @@ def density(random: Random, width: float, height: float, noises: tuple[Array, Ar
     lumps, rags = (volume[for_rows][:, for_depth][:, :, for_x] for volume in (lumpy, wispy))
     # Rising tops are crisp; the base and the flanks evaporate into rags.
     ragged = smoothstep(0.55 * height, 0.0, z).astype(np.float32)
-    inside += lumps * (2.6 - 1.0 * ragged) + rags * (1.7 + 2.9 * ragged)
+    inside += lumps * (2.6 - 1.0 * ragged) + rags * (2.0 + 2.8 * ragged)
     body = np.clip(inside / (4 + 16 * ragged), 0, 1)
     return body * np.clip((z + 1.8 * rags + 0.8 * lumps) / 7, 0, 1)
 
@@ -115,7 +121,7 @@ def sunlight(extinction: Array, side: int) -> Array:
 def cloud(random: Random, width: float, height: float, noises: tuple[Array, Array]) -> tuple[Array, Array]:
     """(rows, columns, 2) light, multiplied by opacity, and the optical depth."""
     # Small clouds are young, or dying, and thin.
-    extinction = np.interp(width, (40, 300), (0.06, 0.13)).item() * density(random, width, height, noises)
+    extinction = np.interp(width, (40, 300), (0.04, 0.12)).item() * density(random, width, height, noises)
     along = extinction * DEPTH_STEP
     before = np.cumsum(along, axis=1) - along
     weight = np.exp(-before) * -np.expm1(-along)
@@ -127,9 +133,9 @@ def group(random: Random, noises: tuple[Array, Array]) -> Array:
     """One large cloud, with small ones behind and before it. Its borders are clear."""
     rows, columns = RIBBON_SIZE[1], RIBBON_SIZE[0] // RIBBON_GROUPS
     light, optical_depth = np.zeros((rows, columns, 2)), np.zeros((rows, columns))
-    widths = (*random.uniform(90, 260, 2), random.uniform(280, 540), *random.uniform(35, 130, 3))
+    widths = (*random.uniform(90, 260, 2), random.uniform(330, 545), *random.uniform(35, 130, 3))
     for index, width in enumerate(widths):
-        height = min(width * random.uniform(*((0.2, 0.44) if index == 2 else (0.14, 0.3))), 180)
+        height = min(width * random.uniform(*((0.22, 0.42) if index == 2 else (0.12, 0.24))), 180)
         own_light, own_depth = cloud(random, width, height, noises)
         free_rows, free_columns = rows - len(own_depth), columns - own_depth.shape[1]
         top = int(free_rows * random.uniform(*((0.85, 1), (0.6, 1), (0.2, 0.9), (0, 0.7))[min(index, 3)]))

@@ -27,8 +27,8 @@ class _Ring(NamedTuple):
         return math.tanh(math.radians(self.base) + 1 / self.scale)
 
 
-_FAR_RINGS = (_Ring(5, 0.25, 1.45), _Ring(3, 0.9, 1.3), _Ring(2, 2.4, 1.15))
-_NEAR_RING = _Ring(1, 7.0, 1.0)
+_FAR_RINGS = (_Ring(5, 0.35, 1.6), _Ring(3, 0.9, 1.5), _Ring(2, 2.4, 1.3))
+_NEAR_RING = _Ring(1, 7.0, 1.1)
 FAR_TOP, NEAR_TOP = _FAR_RINGS[-1].top, _NEAR_RING.top
 # The sheet curves down to the horizon, as it does over a round Earth.
 _CURVE = 0.07
@@ -53,15 +53,15 @@ def cloud_sheet(graph: Graph) -> None:
     places = (place * (0.31, 0.43, 0.0), place, place * (4.7, 3.9, 0.0))
     banks, broad, fine = (graph.image(image, at).out - (0.5, 0.5, 0.5) for at in places)
     # In standard deviations: the thickness, then its slope.
-    detail = broad * (5.2, 5.0, 5.0) + fine * (2.8, 4.4, 4.4) * (1.0 - gloom * 0.6)
-    field = banks * graph.mix(gloom, (3.6, 1.0, 1.0), (4.5, 5.0, 5.0)) + detail * (1.0 - gloom * 0.3)
+    detail = broad * (5.2, 5.0, 5.0) + fine * (2.8, 4.4, 4.4) * (1.0 - gloom * 0.35)
+    field = banks * graph.mix(gloom, (3.6, 1.0, 1.0), (4.5, 5.0, 5.0)) + detail * (1.0 - gloom * 0.2)
     thickness = field.x - cover.remap(0.0, 1.0, 2.0, -2.2) + gloom * 2.5
     opacity = thickness.smooth(-0.6, 1.6) ** 1.4 * cover.smooth(0.0, 0.1)
     # Flanks that face the sun, or the viewer, are bright, and so is whatever is thin.
     towards = sun - level * 0.45
     relief = -graph.vector(field.y, field.z).math("DOT_PRODUCT", towards)
-    bulk = graph.mix(gloom, thickness * 0.45, field.x * 0.27 + 0.62)
-    light = (relief * graph.mix(gloom, 0.17, 0.09) - bulk).smooth(-1.35, 0.25)
+    bulk = graph.mix(gloom, thickness * 0.45, field.x * 0.3 + 0.66)
+    light = (relief * graph.mix(gloom, 0.17, 0.14) - bulk).smooth(-1.35, 0.25)
     glow = _forward_glow(direction, sun, 0.05) * (1.0 - gloom * 0.7)
     color = shade + lit * (light * light * (0.45 + glow * 3.0))
     clearness = direction.z.smooth(-0.02, 0.13)
@@ -71,7 +71,7 @@ def cloud_sheet(graph: Graph) -> None:
 
 @node_group("Wave Scene Far Cumulus")
 def far_cumulus(graph: Graph) -> None:
-    _cumulus(graph, _FAR_RINGS, 1.7)
+    _cumulus(graph, _FAR_RINGS, 1.25)
 
 
 @node_group("Wave Scene Near Cumulus")
@@ -100,10 +100,10 @@ def _cumulus(graph: Graph, rings: tuple[_Ring, ...], crowding: float) -> None:
         # Each group has a rank, and evaporates as the cover falls below it.
         groups = u * RIBBON_GROUPS
         rank = groups.math("FLOOR").math("MULTIPLY_ADD", 0.618034, 0.29 * ring.repeats).math("FRACT")
-        loss = rank.remap(cover.x * crowding - 0.1, cover.x * crowding, gap, 1.0)
+        loss = rank.remap(cover.x * crowding - 0.05, cover.x * crowding, gap, 1.0)
         # EEVEE blurs the texture where `u` wraps, which is between two groups.
         margin = groups.math("PINGPONG", 0.5).remap(0.012, 0.02)
-        opacity = (texel.z - loss).smooth(0.01, 0.8, 0.0, margin)
+        opacity = (texel.z * (1.0 - loss) - loss * 0.2).smooth(0.01, 0.8, 0.0, margin)
         seen = graph.mix(opacity, seen, texel)
         covered = graph.mix(opacity, covered, 1.0)
     texel = seen / (covered + 1e-5)
@@ -113,7 +113,9 @@ def _cumulus(graph: Graph, rings: tuple[_Ring, ...], crowding: float) -> None:
     flanks = texel.math("DOT_PRODUCT", graph.vector(1.0 - right, right)) * (1.0 - backlit * 0.55)
     lining = _forward_glow(direction, sun, 0.07) * (2.2 * sunny) * (1.0 - texel.z) ** 2.0
     light = flanks.math("MULTIPLY_ADD", flanks, lining)
-    color = uniforms.driven(graph, "cumulus_lit").math("MULTIPLY_ADD", light, uniforms.driven(graph, "cumulus_shade"))
+    color = uniforms.driven(graph, "cumulus_lit").math(
+        "MULTIPLY_ADD", light, uniforms.driven(graph, "cumulus_shade")
+    )
     # Low clouds are far away, and fade into the air in front of them.
     graph.output("Color", graph.mix(direction.z / (direction.z + 0.045), sky, color), "Color")
     graph.output("Opacity", covered)

@@ -22,13 +22,15 @@ _SIDES = np.cos(np.radians([[15.0], [125.0]]))
 _NOON_ELEVATION = math.radians(65)
 _LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
 _MOONLIGHT = np.array([0.5, 0.7, 1.0])
-_NIGHT_BLUE = np.array([0.5, 0.98, 2.5])
+_NIGHT_BLUE = np.array([0.46, 1.02, 2.2])
 _DEEP_WATER = np.array([0.004, 0.026, 0.044])
-_CLOUD_SHADE = np.array([0.86, 0.98, 1.45])
+_CLOUD_SHADE = np.array([0.8, 1.02, 1.4])
 _STORM_GREY = np.array([0.84, 1.01, 1.2])
 # From the horizon upwards.
 _COUNTER_TWILIGHT = np.array([[0.55, 0.6, 0.88], [0.7, 0.58, 0.75], [0.9, 0.66, 0.78]])
-_SUNSET_GAIN = np.array([[1.6, 0.75, 0.5], [1.6, 0.8, 0.35], [1.15, 0.62, 0.5], [0.62, 0.56, 0.75], [1, 1, 1]])
+_SUNSET_GAIN = np.array(
+    [[1.6, 0.75, 0.5], [1.6, 0.8, 0.35], [1.12, 0.58, 0.66], [0.62, 0.56, 0.75], [1, 1, 1]]
+)
 _DAY_HORIZON = np.array([[1.02, 1.28, 1.7], [0.82, 1.14, 1.65]])
 _SUN_ANGLE = math.radians(0.53)
 # Contrast falls to 2% at the limit of visibility (Koschmieder 1924).
@@ -96,6 +98,7 @@ def _clear_dome(elevation: float, turbidity: float) -> Array:
     # Photographs show a deeper high sky, and a richer sunset, than the view transform leaves.
     grey = _luminance(sides)
     richness = _mix(low_sun, np.array([1.15, 1.2, 1.35, 1.5, 1.4]), np.array([1.0, 1.4, 1.7, 1.5, 1.4]))
+    richness *= np.interp(math.degrees(elevation), (-3, 1), (0.62, 1.0))
     sides = grey * (sides / grey) ** richness[:, None]
     sides[:, :2] = _mix(0.7 * (1 - low_sun), sides[:, :2], grey[:, :2] * _DAY_HORIZON)
     sides[0] *= _mix(low_sun, 1.0, _SUNSET_GAIN)
@@ -109,7 +112,7 @@ def _beam(elevation: float, turbidity: float) -> Array:
     upward = np.sin(np.maximum(elevation + np.radians([0.0, -0.5, -1.0]), np.radians([0.6, -0.3, -0.6])))
     colors = transmittance(np.array([0.05, 1.2, 2.0]), upward, turbidity) ** 0.9
     # Balanced so that a high sun is nearly white.
-    colors = colors / [1.0, 0.95, 0.88]
+    colors = colors / [1.0, 0.93, 0.85]
     # The view transform turns orange to salmon, unless it has very little blue.
     colors[1:, 2] *= colors[1:, 2] / colors[1:].max(axis=1)
     return colors / colors.max(axis=1, keepdims=True)
@@ -134,12 +137,13 @@ def sky_light(settings: SkySettings) -> SkyLight:
     beam = _beam(sun, turbidity)
     # Cloud tops and the high sheet keep the sun after the sea has lost it.
     beam[0] *= np.interp(degrees, (-0.7, 0.5, 4, 12, 30), (0, 1.2, 3.2, 4.6, 5.0))
-    beam[1] *= np.interp(degrees, (-3, 0, 4, 15), (0, 0.9, 1.7, 2.9))
+    beam[1] *= np.interp(degrees, (-3, 0, 4, 15), (0, 0.9, 1.8, 3.3))
     beam[2] *= np.interp(degrees, (-5.5, -2, 1, 6, 15), (0, 0.7, 1.2, 1.25, 1.7))
     disc = beam[0] / max(beam[0].max(), 1e-9) * np.interp(degrees, (-1, 0, 5, 20), (0, 30, 60, 150))
     if night:
         moonlit = _clear_dome(max(settings.moon_height, 0.5), turbidity)
         moonlit = _mix(0.6, moonlit, _luminance(moonlit) * _NIGHT_BLUE * 0.7)
+        moonlit[:2, :2] *= 0.65
         moonlit[2] *= 3
         dome = _mix(night, dome, moonlit)
         beam = night * _MOONLIGHT * np.array([[0.4], [0.12], [0.09]])
@@ -162,7 +166,7 @@ def sky_light(settings: SkySettings) -> SkyLight:
     dome[2, 0] = _mix(foggy, dome[2, 0], beam[0] * 0.06 * (1 - gloom))
     direct = math.exp(-0.5 * veil / max(math.sin(elevation), 0.15))
     lamp = _mix(gloom, beam[0], _luminance(beam[0]) * _STORM_GREY * 0.07) * (0.1 + 0.9 * direct)
-    shade = _mix(0.45, ambient, _luminance(daylight) * _CLOUD_SHADE) * 0.62
+    shade = _mix(0.45, ambient, _luminance(daylight) * _CLOUD_SHADE) * 0.54
     lighting = _mix(gloom, daylight, grey)
 
     gain = 2.0**settings.exposure

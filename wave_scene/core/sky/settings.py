@@ -24,7 +24,7 @@ class SkySettings:
         "Takes clouds, light, sea, spray and rain from how they are set (0) to a full storm (1)",
         unit="factor",
     )
-    clouds: float = setting(0.5, "How many heaped, fair-weather clouds there are", unit="factor")
+    clouds: float = setting(0.6, "How many heaped, fair-weather clouds there are", unit="factor")
     overcast: float = setting(
         0.25,
         "A high sheet of cloud: patches at 0.4, which burn at sunset, and a closed grey sky at 1",
