@@ -234,6 +234,16 @@ def test_rain_falls_along_its_streaks_with_the_wind():
     np.testing.assert_allclose((head - tail)[:, 1] / (head - tail)[:, 2], -0.5, atol=1e-3)
 
 
+def test_a_storm_brings_rain_slanted_by_the_oceans_wind(scene):
+    add("water", kind="OCEAN", wind_direction=math.pi / 2, viewport_resolution=32)
+    obj, sky = add("rain", count=100, amount=0), add("sky")
+    assert len(evaluated(obj).data.vertices) == 0
+    sky.wave_scene.sky.weather = 1
+    left, right, tail = attribute(obj).reshape(-1, 3, 3).transpose(1, 0, 2)
+    x, y, z = ((left + right) / 2 - tail).T
+    assert (z < 0).all() and (y > -z).all() and np.abs(x).max() < 1e-4
+
+
 def test_weather_raises_the_rain():
     dry = RainSettings(amount=0.0)
     assert [rain.amount(dry, weather) for weather in (0.0, 0.45, 1.0)] == [0, 0, 1]

@@ -153,7 +153,7 @@ def clocked(obj):
     driver = obj.driver_add("location", 0).driver
     driver.type = "SUM"
     target = driver.variables.new().targets[0]
-    target.id_type, target.id, target.data_path = "SCENE", bpy.context.scene, "frame_float"
+    target.id_type, target.id, target.data_path = "SCENE", bpy.context.scene, "frame_current"
 
 
 def layered(obj):
@@ -179,7 +179,8 @@ def test_a_record_covers_the_rest(scene, rig):
     assert len(bpy.data.objects) == len(scene.objects)
     obj.name = "Renamed"
     scene.frame_set(40)
-    assert_matches(obj, 2e-3)
+    numbers = NUMBERS.round() if rig is clocked else NUMBERS
+    np.testing.assert_allclose(predicted(obj, numbers), played(obj, numbers), atol=2e-3)
 
 
 def test_a_stale_record_gives_the_present_pose_until_refreshed(scene):

@@ -66,8 +66,6 @@ class Crate(Part[CrateSettings]):
             return
         if choice in ("AUTO", "CLASSIC"):
             offsets.attach(obj)
-            # A constraint is no user of its target, which would not be saved.
-            offsets.constraint_of(obj).target.use_fake_user = True
         else:
             offsets.detach(obj)
 

@@ -8,11 +8,13 @@ from bpy.types import Material, Object, Scene
 from ...core.particles import rain
 from ...core.particles.engine import Instant
 from ...core.particles.rain import RainSettings
+from ...core.water.spectrum import SeaState
 from .. import meshes, slots, track
 from ..frame import Frame
 from ..nodes import Graph, Socket, new_material, node_group
 from ..part import Part
 from ..water import lookup
+from ..water.part import WATER
 from . import materials, points
 
 _OPACITY = "opacity"
@@ -79,12 +81,8 @@ def _wind(frame: Frame) -> tuple[float, float]:
     ocean = lookup.first_ocean(frame.objects("WATER"))
     if ocean is None:
         return 0.0, 0.0
-    water = frame.evaluated(ocean).wave_scene.water
-    if not hasattr(water, "wind_speed"):
-        return 0.0, 0.0
-    return water.wind_speed * math.cos(water.wind_direction), water.wind_speed * math.sin(
-        water.wind_direction
-    )
+    sea = SeaState.of(frame.settings(WATER, ocean), frame.weather)
+    return sea.wind_speed * math.cos(sea.wind_direction), sea.wind_speed * math.sin(sea.wind_direction)
 
 
 @node_group("Wave Scene Rain", "Geometry")

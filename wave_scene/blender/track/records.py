@@ -178,7 +178,7 @@ class _Sources:
             for variable in curve.driver.variables:
                 for target in variable.targets:
                     self._note_struct(target)
-                    if isinstance(target.id, Scene) and target.data_path.startswith("frame_"):
+                    if isinstance(target.id, Scene) and target.data_path == "frame_current":
                         self.clocks.append(target)
                     elif target.id and target.data_path:
                         self._read_paths.append((target.id, target.data_path))

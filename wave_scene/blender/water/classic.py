@@ -26,10 +26,8 @@ def build(obj: Object, settings: ClassicWaterSettings) -> None:
     mesh.uv_layers.new(name=_UV_MAP)
     meshes.write(mesh, _UV_MAP, classic.texture_coordinates(settings)[triangles.ravel()])
     meshes.mark_deforming(obj)
-    for modifier in obj.modifiers:
-        if modifier.type == "DISPLACE" and modifier.name.startswith("Wave Scene"):
-            # Blender skips a modifier whose strength is exactly 0, and the mesh then has no blur.
-            modifier.strength = 1e-30
+    # Light passes through; this spares EEVEE drawing it into every shadow map.
+    obj.visible_shadow = False
     slots.assign(mesh, "Wave Scene Classic Water", _material)
 
 
