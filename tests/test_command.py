@@ -97,7 +97,7 @@ def test_a_mistake_gets_a_clear_error_and_writes_nothing(arguments, message):
     result = run(*arguments.split())
     assert result.returncode in (1, 2)
     assert message in result.stderr
-    assert "Traceback" not in result.stderr
+    assert "Traceback" not in result.stderr and "unexpected" not in result.stderr
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 

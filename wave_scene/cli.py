@@ -84,6 +84,11 @@ def main() -> NoReturn:
     except (WaveSceneError, OSError) as error:
         print(f"wave-scene: error: {error}", file=sys.stderr)
         status = 1
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        print(f"wave-scene: unexpected error: {error!r}. PYTHONDEVMODE=1 shows where.", file=sys.stderr)
+        status = 1
     except KeyboardInterrupt:
         print("wave-scene: stopped", file=sys.stderr)
         status = 130
