@@ -4,14 +4,15 @@ import json
 import bpy
 import numpy as np
 import pytest
-from helpers import add, evaluated
+from helpers import add, evaluated, world_points
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from mathutils import Vector
+from mathutils.bvhtree import BVHTree
 
-from wave_scene.blender import preset_library, scenes
+from wave_scene.blender import meshes, preset_library, scenes
 from wave_scene.blender.datablocks import _KINDS
-from wave_scene.blender.part import with_role
+from wave_scene.blender.part import quietly, with_role
 from wave_scene.blender.parts import PARTS
 from wave_scene.core.errors import WaveSceneError
 from wave_scene.core.settings import declarations
@@ -142,6 +143,30 @@ def test_a_second_preset_sets_the_first_aside(scene, build):
     assert scene.frame_end == 48 and "Boat" in scene.objects and first.name not in scene.objects
 
 
+def test_references_and_ground_mean_the_presets_own_terrain(scene, build):
+    mine = add("terrain", resolution=8, shape="HILLS", height=500)
+    mine.name = "Land"
+    land = {"part": "terrain", "name": "Land", "location": [5, 0, 7], "rotation": [0, 0, 1], "scale": [1, 1, 2]}
+    parts = [
+        {"part": "water", "name": "Sea", "settings": {"kind": "LINEAR", "terrain": "Land"}},
+        {"part": "fountain", "name": "Jet", "location": [20, 30, 1.5], "on_ground": True},
+        land | {"settings": {"resolution": 16}},
+    ]
+    build({"format": 1, "camera": {"location": [20, 30, 4], "on_ground": True}, "parts": parts})
+    terrain = scene.objects["Sea"].wave_scene.water.terrain
+    assert (mine.name, terrain.name) == ("Land", "Land.001")
+    points, faces = world_points(terrain).tolist(), meshes.triangles(terrain.data).tolist()
+    ground = BVHTree.FromPolygons(points, faces).ray_cast((20, 30, 1000), (0, 0, -1))[0].z
+    assert scene.objects["Jet"].location.z == pytest.approx(ground + 1.5, abs=1e-3)
+    assert scene.camera.location.z == pytest.approx(ground + 4, abs=1e-3)
+
+
+def test_a_sky_that_the_user_added_is_kept(scene, build):
+    mine = add("sky", time_of_day=9)
+    build()
+    assert with_role(scene, "SKY") == [mine] and mine.wave_scene.sky.time_of_day == 9
+
+
 def test_a_failure_while_building_changes_nothing(scene, build):
     build()
     before = state()
@@ -188,7 +213,11 @@ def test_saving_and_loading_gives_the_same_scene(scene, build, user_folder):
 def test_saving_says_what_is_left_out(scene):
     add("sky").keyframe_insert("wave_scene.sky.weather")
     bpy.ops.mesh.primitive_cone_add()
-    assert scenes.capture_preset(scene, "Mine")[1] == ["keyframes", "your own objects"]
+    with quietly():
+        add("terrain", resolution=4).wave_scene.terrain.shape = "IMPORTED"
+    preset, lost = scenes.capture_preset(scene, "Mine")
+    assert lost == ["imported terrain", "keyframes", "your own objects"]
+    assert [part.part for part in preset.parts] == ["sky"]
 
 
 def test_saving_overwrites_only_when_asked(scene, user_folder):
@@ -251,6 +280,11 @@ def test_broken_files_are_refused(content):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_windows_encodings_are_read(encoding):
     assert parse(json.dumps(SMALL).encode(encoding)) == parse(json.dumps(SMALL).encode())
+
+
+def test_pasted_text_and_numbers_with_a_point_are_read():
+    preset = parse(json.dumps(SMALL | {"format": 1.0, "frame_end": 9.0, "description": "a\u00a0b\nc"}).encode())
+    assert (preset.shot.description, preset.shot.frame_end) == ("a\u00a0b c", 9)
 
 
 _KEYS = sorted(

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import itertools
 import math
 from typing import Any
 
@@ -11,7 +12,7 @@ from bpy.types import Collection, Object, Scene
 
 from ..core.arrays import Vector3
 from ..core.errors import WaveSceneError
-from ..files.presets import CameraSettings, Placement, Preset, PresetPart, Shot, references
+from ..files.presets import MAX_NAME_BYTES, CameraSettings, Placement, Preset, PresetPart, Shot, references
 from . import cameras, factory, floaters, handlers, offsets, versions
 from .datablocks import key_of, stamp, transaction
 from .frame import Frame
@@ -148,15 +149,19 @@ def _add_part(
     obj = _BY_NAME[entry.part].create(
         scene, collection, dataclasses.replace(entry.settings, **names), location
     )
-    # Asking for a name that is taken could rename the user's object.
-    wanted = placement.name or obj.name
-    numbered = (f"{wanted[:14]}.{number:03}" for number in range(1, len(bpy.data.objects) + 2))
-    obj.name = next(name for name in (wanted, *numbered) if bpy.data.objects.get(name, obj) == obj)
+    _rename(obj, placement.name or obj.name)
     obj.rotation_euler, obj.scale = placement.rotation, placement.scale
     if entry.part in ("terrain", "water"):
         # The parts that follow are built on these, where they really are.
         _update(scene)
     return obj
+
+
+def _rename(obj: Object, name: str) -> None:
+    """Asking Blender for a name that is taken could rename the object that has it."""
+    stem = name.encode()[: MAX_NAME_BYTES - 6].decode(errors="ignore")
+    choices = itertools.chain([name], (f"{stem}.{number:03}" for number in itertools.count(1)))
+    obj.name = next(choice for choice in choices if bpy.data.objects.get(choice, obj) == obj)
 
 
 def _placed(placement: Placement | CameraSettings, scene: Scene, terrains: list[Object]) -> Vector3:

@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import json
 import math
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,7 +21,9 @@ FORMAT = 1
 MAX_BYTES = 4_000_000
 MAX_PARTS = 2000
 # What Blender 4 keeps of a name.
-_MAX_NAME_BYTES = 63
+MAX_NAME_BYTES = 63
+# JSON can spell control characters and half characters, which Blender cannot hold in a line.
+_NOT_TEXT = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 _FRAMES: dict[str, Any] = {"min": 0, "max": 1_048_574}
 _PLACE: dict[str, Any] = {"unit": "m", "min": -1e8, "max": 1e8}
 _ON_GROUND = "The height of `location` is measured from the terrain below it"
@@ -106,12 +109,11 @@ def parse_preset(name: str, content: bytes, settings_types: Mapping[str, type]) 
     if type(version) is int and version > FORMAT:
         raise WaveSceneError("This preset is from a newer Wave Scene. Update the add-on.")
     shot = _fields(Shot, top, ("format", "camera", "parts"))
-    if type(version) is not int or version != FORMAT:
+    if version != FORMAT:
         raise WaveSceneError(f"'format' must be {FORMAT}.")
     if shot.frame_end < shot.frame_start:
         raise WaveSceneError("'frame_end' must not be before 'frame_start'.")
-    if not shot.description.isprintable():
-        raise WaveSceneError("'description' must be one line of text.")
+    shot = dataclasses.replace(shot, description=_NOT_TEXT.sub(" ", shot.description))
     parts = _parts(top.get("parts"), settings_types)
     with _within("camera"):
         table = _table(top.get("camera", {}), "It")
@@ -145,8 +147,8 @@ def _parts(entries: Any, settings_types: Mapping[str, type]) -> tuple[PresetPart
 
 def _part(table: dict[str, Any], settings_types: Mapping[str, type]) -> PresetPart:
     placement = _fields(Placement, table, ("part", "settings", "floater"))
-    if not placement.name.isprintable() or len(placement.name.encode()) > _MAX_NAME_BYTES:
-        raise WaveSceneError(f"'name' must be one line of at most {_MAX_NAME_BYTES} bytes.")
+    if _NOT_TEXT.search(placement.name) or len(placement.name.encode()) > MAX_NAME_BYTES:
+        raise WaveSceneError(f"'name' must be one line of at most {MAX_NAME_BYTES} bytes.")
     kind = table.get("part")
     if not isinstance(kind, str):
         raise WaveSceneError(f"'part' must be one of {', '.join(settings_types)}.")
@@ -197,9 +199,7 @@ def _within(place: str) -> Iterator[None]:
     try:
         yield
     except WaveSceneError as error:
-        # JSON can spell characters that Blender's reports cannot hold.
-        message = "".join(letter if letter.isprintable() else "?" for letter in f"{place}: {error}")
-        raise WaveSceneError(message) from None
+        raise WaveSceneError(_NOT_TEXT.sub("?", f"{place}: {error}")) from None
 
 
 def preset_text(preset: Preset) -> str:
