@@ -15,7 +15,6 @@ def steps() -> screen.Waits:
     scene = bpy.context.scene
     # Without a GPU, each sample of the view takes many seconds.
     scene.eevee.taa_samples = 3
-    scene.render.preview_pixel_size = "2"
     scene.render.filepath = "//render/"
     bpy.context.window_manager.wave_scene_preset = preset
     with screen.in_view():

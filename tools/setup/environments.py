@@ -9,7 +9,8 @@ from pathlib import Path
 
 from . import CACHE, REPOSITORY, announce, call, debian, output
 
-_PYTHON_OF_BPY = {"5.2": "3.13", "4.5": "3.11", "4.2": "3.11"}
+# Each Blender's Python, and the numpy that the program ships where the wheel would accept a newer one.
+_BLENDERS = {"5.2": ("3.13", "numpy"), "4.5": ("3.11", "numpy"), "4.2": ("3.11", "numpy==1.24.*")}
 _PROJECT = tomllib.loads((REPOSITORY / "pyproject.toml").read_text(encoding="utf-8"))
 
 
@@ -59,7 +60,8 @@ def bpy_python(version: str) -> Path:
     """A Python that imports that version of Blender, and all that the command and the tests need."""
     debian.install(*debian.WHEEL_LIBRARIES)
     needs = [*_PROJECT["project"]["dependencies"], *_PROJECT["dependency-groups"]["test"]]
-    return _environment(f"bpy-{version}", _PYTHON_OF_BPY[version], [f"bpy=={version}.*", *needs])
+    python_version, numpy = _BLENDERS[version]
+    return _environment(f"bpy-{version}", python_version, [f"bpy=={version}.*", numpy, *needs])
 
 
 def lint_python() -> Path:
