@@ -1,5 +1,6 @@
 import os
 import time
+import wave
 
 import bpy
 import numpy as np
@@ -110,6 +111,23 @@ def test_a_killed_video_carries_on_and_matches_the_pictures(shot, tmp_path):
 
     with pytest.raises(RuntimeError, match="exists already"):
         bpy.ops.wave_scene.render_in_background()
+
+
+@pytest.mark.slow
+def test_a_video_keeps_its_sound_and_frame_step(shot, tmp_path):
+    with wave.open(str(tmp_path / "tone.wav"), "wb") as tone:
+        tone.setparams((1, 2, 8000, 0, "NONE", ""))
+        tone.writeframes((9000 * np.sin(np.arange(16000) / 3)).astype("<i2").tobytes())
+    versions.strips(shot.sequence_editor_create()).new_sound("Tone", str(tmp_path / "tone.wav"), 1, 1)
+    versions.set_movie_output(shot.render.image_settings, True)
+    shot.render.ffmpeg.format, shot.render.ffmpeg.audio_codec = "MPEG4", "AAC"
+    shot.frame_start, shot.frame_end, shot.frame_step = 2, 6, 2
+    bpy.ops.wave_scene.render_in_background()
+    video = tmp_path / "out/0002-0006.mp4"
+    assert b"mp4a" in video.read_bytes()
+    frames = video_frames(video, tmp_path / "played")
+    assert len(frames) == 3
+    assert np.abs(np.diff(frames, axis=0)).max(axis=(1, 2, 3)).min() > 0.1
 
 
 def test_a_frame_that_cannot_be_written_stops_the_render(shot, tmp_path):

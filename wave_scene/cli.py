@@ -3,6 +3,7 @@
 import argparse
 import os
 import re
+import shutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -92,7 +93,9 @@ def main() -> NoReturn:
     except KeyboardInterrupt:
         print("wave-scene: stopped", file=sys.stderr)
         status = 130
-    # The 4.5 module can hang while Python shuts down.
+    # The 4.5 module can hang while Python shuts down, so its own clearing up is done here.
+    if bpy := sys.modules.get("bpy"):
+        shutil.rmtree(bpy.app.tempdir, ignore_errors=True)
     os._exit(status)
 
 

@@ -61,11 +61,8 @@ def _is_dark(scene: Scene) -> bool:
     return not scene.world and not any(obj.type == "LIGHT" for obj in scene.objects)
 
 
-def _light(scene: Scene) -> None:
-    if skies := with_role(scene, "SKY"):
-        _rebuild(scene, skies)
-    else:
-        SKY.create(scene, scene.collection, SKY.settings_type())
+def _add_sky(scene: Scene) -> None:
+    SKY.create(scene, scene.collection, SKY.settings_type())
 
 
 def _broken(scene: Scene) -> list[Object]:
@@ -76,10 +73,10 @@ def _first_problem(scene: Scene) -> str:
     return next((f"{obj.name}: {problem_of(obj)}" for obj in _broken(scene)), "")
 
 
-def _rebuild(scene: Scene, objects: list[Object]) -> None:
+def _rebuild_first(scene: Scene) -> None:
+    obj = _broken(scene)[0]
     with quietly():
-        for obj in objects:
-            next(part for part in PARTS if part.role == role_of(obj)).build(obj, scene)
+        next(part for part in PARTS if part.role == role_of(obj)).build(obj, scene)
 
 
 def _has_idle_gpu(scene: Scene) -> bool:
@@ -87,14 +84,12 @@ def _has_idle_gpu(scene: Scene) -> bool:
 
 
 def _painted() -> list[Image]:
-    return [
-        image for image in bpy.data.images if image.is_dirty and image.users and image.type != "COMPOSITING"
-    ]
+    return [image for image in bpy.data.images if image.is_dirty and image.users and image.source != "VIEWER"]
 
 
 def _unsaved_paint(_scene: Scene) -> str:
     return next(
-        (f"'{image.name}' has unsaved paint, which a farm would not see." for image in _painted()), ""
+        (f"'{image.name}' has unsaved paint, which only this Blender sees." for image in _painted()), ""
     )
 
 
@@ -127,8 +122,8 @@ CHECKS = {
         _when(_short_sighted, "The camera's clip distance ends short of the horizon."),
         _extend_clipping,
     ),
-    "DARK": Check("Add Sky", _when(_is_dark, "The scene has no world and no light."), _light),
-    "PART": Check("Rebuild", _first_problem, lambda scene: _rebuild(scene, _broken(scene)[:1])),
+    "DARK": Check("Add Sky", _when(_is_dark, "The scene has no world and no light."), _add_sky),
+    "PART": Check("Rebuild", _first_problem, _rebuild_first),
     "LOCK": Check(
         "Lock Interface",
         _when(
