@@ -167,6 +167,16 @@ def test_a_sky_that_the_user_added_is_kept(scene, build):
     assert with_role(scene, "SKY") == [mine] and mine.wave_scene.sky.time_of_day == 9
 
 
+def test_adding_a_preset_can_be_undone(startup, build):
+    bpy.ops.ed.undo_push()
+    build()
+    bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo()
+    scene = bpy.context.scene
+    assert sorted(scene.objects.keys()) == ["Camera", "Cube", "Light"]
+    assert (scene.world.name, scene.frame_end, scene.objects["Cube"].hide_render) == ("World", 250, False)
+
+
 def test_a_failure_while_building_changes_nothing(scene, build):
     build()
     before = state()

@@ -103,6 +103,17 @@ def test_a_duplicate_is_dark_until_the_first_is_deleted(scene):
     assert second.data.energy == energy and not problem_of(second) and is_sky_world(scene.world)
 
 
+def test_a_copied_scene_has_its_own_sky(scene):
+    add("sky", time_of_day=12)
+    noon = shader_input(scene, "direction")
+    bpy.ops.scene.new(type="FULL_COPY")
+    copy = bpy.context.scene
+    copy.objects[0].wave_scene.sky.time_of_day = 6
+    assert shader_input(copy, "direction")[2] == pytest.approx(0, abs=1e-6)
+    bpy.context.window.scene = scene
+    assert shader_input(scene, "direction") == noon
+
+
 def test_a_sky_survives_reopening_and_appending(scene, tmp_path):
     add("sky", time_of_day=8)
     expected, path = shader_input(scene, "sunward_0"), str(tmp_path / "sky.blend")

@@ -1,6 +1,7 @@
 """The picker of presets, Add Water Scene, and saving a scene as a preset."""
 
 import functools
+import math
 import zlib
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 import bpy
 import bpy.utils.previews
 from bpy.props import BoolProperty, EnumProperty, StringProperty
-from bpy.types import Context, Event, Operator, Panel
+from bpy.types import Area, Context, Event, Operator, Panel
 
 from ..blender import cameras, preset_library, scenes
 from ..blender.part import role_of
@@ -72,8 +73,17 @@ def _look_through_camera(context: Context) -> None:
         overlay.show_relationship_lines = False
         space.use_local_camera = False
         space.region_3d.view_perspective = "CAMERA"
-        space.region_3d.view_camera_offset = (0.0, 0.0)
-        space.region_3d.view_camera_zoom = 20.0
+        _fit_beside_sidebar(area)
+
+
+def _fit_beside_sidebar(area: Area) -> None:
+    widths = {region.type: region.width for region in area.regions}
+    covered = widths["UI"] / widths["WINDOW"] if widths["WINDOW"] >= area.width - 2 > 0 else 0.0
+    share = 0.84 * max(1 - covered, 0.3)
+    view = area.spaces.active.region_3d
+    # Blender shows the camera's frame at (√2 + zoom / 50)² / 4 of the view's width.
+    view.view_camera_zoom = 50 * (2 * math.sqrt(share) - math.sqrt(2))
+    view.view_camera_offset = (covered / (4 * share), 0.0)
 
 
 class WAVE_SCENE_OT_add_water_scene(Action, Operator):
