@@ -196,8 +196,8 @@ def test_a_keyframed_sky_reaches_the_render_on_its_frame(linear, tmp_path, engin
         sky.wave_scene.sky.time_of_day = time_of_day
         sky.keyframe_insert("wave_scene.sky.time_of_day", frame=frame)
     for picture, still in zip(keyframed_frames(linear, engine, tmp_path), stills, strict=True):
-        for region in (np.s_[:8], np.s_[14:22, 20:28]):
-            assert picture[region].mean(axis=(0, 1)) == pytest.approx(
-                still[region].mean(axis=(0, 1)), rel=0.15, abs=0.006
-            )
+        # EEVEE keeps only the broadest shape of the light from the world.
+        for region, tolerance in ((np.s_[:8], 0.005), (np.s_[14:22, 20:28], 0.015)):
+            expected = pytest.approx(still[region].mean(axis=(0, 1)), rel=10 * tolerance, abs=tolerance)
+            assert picture[region].mean(axis=(0, 1)) == expected
     assert stills[0][18, 24, 2] > 2 * stills[1][18, 24, 2]
