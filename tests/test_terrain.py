@@ -146,6 +146,7 @@ def test_the_classic_grid(scene, diagonals):
     )
     rising = {min(i[list(edge.key)]) for edge in terrain.data.edges if abs(edge.key[0] - edge.key[1]) == 9}
     assert rising == ({0, 2, 4, 6} if diagonals == "ALTERNATING" else set(range(7)))
+    assert not terrain.data.validate()
     assert len(grid_triangles((512, 512), False)) == 522_242
 
 

@@ -1,8 +1,10 @@
-"""Makes terrain_tiles.png (sand, grass, rock and snow, from the top) and terrain_type.png."""
+"""Makes terrain_tiles.png (sand, grass, rock and snow, from the top), each tile alone, and terrain_type.png."""
 
 import numpy as np
+from PIL import Image
 
 from wave_scene.core.arrays import Array, smoothstep
+from wave_scene.files.bundled import TEXTURES
 
 from .common import cells, noise, ramp, save
 
@@ -29,7 +31,7 @@ def warped(values: Array, random: np.random.Generator, pixels: float) -> Array:
 def sand(random: np.random.Generator) -> Array:
     ripples = noise(random, SIZE, 22, 30, 1.0, stretch=3.5) * smoothstep(-1, 1.5, noise(random, SIZE, 2, 6))
     tone = 0.35 * ripples + 0.35 * noise(random, SIZE, 4, 80, 1.2) + 0.5 * noise(random, SIZE, 120, None, 0.0)
-    color = ramp(tone, {-3: (0.69, 0.62, 0.5), 0: (0.82, 0.76, 0.64), 3: (0.9, 0.86, 0.76)})
+    color = ramp(tone, {-3: (0.66, 0.57, 0.42), 0: (0.82, 0.74, 0.58), 3: (0.9, 0.85, 0.72)})
     nearest, _, kind = cells(random, SIZE, 48)
     grit = (nearest < 0.13) & (kind < 0.12)
     return np.where(grit[..., None], color * (0.55 + 5 * kind[..., None]), color)
@@ -39,8 +41,8 @@ def grass(random: np.random.Generator) -> Array:
     tufts = -warped(cells(random, SIZE, 26)[0], random, 4)
     blades = np.maximum(noise(random, SIZE, 90, None, 0.3, 3.0), noise(random, SIZE, 90, None, 0.3, 3.0).T)
     tone = 0.7 * (blades - 0.55) + 1.8 * (tufts + 0.42) + 0.35 * noise(random, SIZE, 5, 60)
-    green = ramp(tone, {-2.5: (0.13, 0.19, 0.08), 0: (0.3, 0.39, 0.16), 2.5: (0.46, 0.55, 0.25)})
-    straw = ramp(tone, {-2.5: (0.2, 0.18, 0.1), 0: (0.4, 0.41, 0.21), 2.5: (0.58, 0.57, 0.33)})
+    green = ramp(tone, {-2.5: (0.12, 0.17, 0.08), 0: (0.27, 0.34, 0.16), 2.5: (0.42, 0.49, 0.25)})
+    straw = ramp(tone, {-2.5: (0.19, 0.17, 0.1), 0: (0.37, 0.36, 0.21), 2.5: (0.55, 0.52, 0.33)})
     return green + (straw - green) * smoothstep(-0.3, 2.2, noise(random, SIZE, 5, 120, 0.9))[..., None]
 
 
@@ -51,7 +53,7 @@ def rock(random: np.random.Generator) -> Array:
         cracks = np.exp(-(second - nearest) * 130 / count) * smoothstep(-0.4, 1.0, noise(random, SIZE, 3, 30))
         tone += weight * warped(1.5 * (shade - 0.5) - 2.2 * cracks, random, 22 / count**0.7)
     tone += 0.2 * lit(tone)
-    color = ramp(tone, {-3.2: (0.15, 0.14, 0.13), 0: (0.46, 0.44, 0.41), 2.6: (0.67, 0.64, 0.58)})
+    color = ramp(tone, {-3.0: (0.11, 0.1, 0.09), 0: (0.44, 0.41, 0.36), 2.4: (0.68, 0.64, 0.55)})
     stains = smoothstep(0.0, 2.0, noise(random, SIZE, 3, 100, 1.2, stretch=0.35))
     return color * (1 + stains[..., None] * np.array([0.02, -0.07, -0.19]))
 
@@ -65,7 +67,11 @@ def snow(random: np.random.Generator) -> Array:
 def main() -> None:
     random = np.random.default_rng(4)
     padding = ((PADDING, PADDING), (PADDING, PADDING), (0, 0))
-    atlas = np.vstack([np.pad(tile(random), padding, "wrap") for tile in (sand, grass, rock, snow)])
+    tiles = {make.__name__: np.clip(make(random), 0, 1) for make in (sand, grass, rock, snow)}
+    for name, tile in tiles.items():
+        picture = Image.fromarray(np.round(tile * 255).astype(np.uint8))
+        picture.save(TEXTURES / f"terrain_{name}.jpg", quality=88, subsampling=0)
+    atlas = np.vstack([np.pad(tile, padding, "wrap") for tile in tiles.values()])
     save("terrain_tiles.png", np.round(atlas * LEVELS) / LEVELS)
     ground = noise(random, 256, 3, 60, 1.9)
     save(

@@ -5,12 +5,11 @@ from typing import Any
 from bpy.types import Image
 
 from ...core.terrain.cover import GRASS, ROCK, SAND
-from ..nodes import Graph, Socket
+from ..nodes import Graph, Node, Socket
 
 SCALES = "wave_terrain"
 """The uniform: the width of a tile, the terrain's size, and how arid it is."""
 REPEATS = 32
-_CROWN_WIDTH = 7.0
 
 
 def _index(graph: Graph, count: int, ragged: Any = 0.0) -> tuple[Socket, Socket]:
@@ -44,67 +43,71 @@ def natural(graph: Graph, tiles: list[Image]) -> None:
     scales, _ = graph.uniform(SCALES)
     position = graph.node("TexCoord")["Object"]
 
-    def noise(width: Any, detail: float, at: Socket = position) -> Any:
+    def noise(scale: Socket, detail: float) -> Node:
         return graph.node(
-            "TexNoise", {"Vector": at, "Scale": 1.0 / width, "Detail": detail, "Roughness": 0.62}
+            "TexNoise", {"Vector": position, "Scale": scale, "Detail": detail, "Roughness": 0.65}
         )
 
-    near, far = noise(scales.x * 2.5, 2.0), noise(scales.y * 0.035, 4.0)
+    near, far = noise(0.4 / scales.x, 2.0), noise(28.0 / scales.y, 4.0)
     # Bending the lookup keeps repeats from lining up.
-    at = position / scales.x + near["Color"] * 0.7
-    index, painted = _index(graph, len(tiles), (near.out + far.out - 1.0) * 1.1)
+    at = position / scales.x + near["Color"] * 0.6
     colors = [graph.image(tile, at)["Color"] for number, tile in enumerate(tiles) if number != ROCK]
-    relief = near.out * scales.x * 0.06
+    ragged = (near.out + far.out - 1.0) * 1.1
+    normal = graph.node("NewGeometry")["Normal"]
     if len(tiles) > ROCK:
         stone, crags = _rock(graph, tiles[ROCK], position, at, scales, far["Color"])
         colors.insert(ROCK, stone)
-        relief = graph.mix(index.smooth(1.35, 1.65), relief, crags)
-        colors[SAND] = colors[SAND] * graph.mix(scales.z, (1.0, 1.0, 1.0), (0.62, 0.4, 0.27))
-        bare = graph.attribute("bare")["Fac"] * (1.0 - painted)
-        plants, crowns = _vegetation(graph, colors[GRASS], position, near["Color"], far["Color"], painted)
+        # Grass keeps to the hollows of the rock.
+        ragged = ragged + (crags - 0.15) * 1.5
+    index, painted = _index(graph, len(tiles), ragged)
+    if len(tiles) > ROCK:
+        colors[SAND] = colors[SAND] * graph.mix(scales.z, (1.0, 1.0, 1.0), (0.6, 0.38, 0.26))
+        plants = _vegetation(graph, colors[GRASS], near["Color"], far["Color"], 1.0 - painted)
         # Where nothing grows, sand meets rock with no green between them.
-        colors[GRASS] = graph.mix(
-            bare.smooth(0.7, 0.95), plants, graph.mix(index.smooth(0.8, 1.2), colors[SAND], stone)
-        )
-        relief = relief + crowns
+        barren = graph.mix(index.smooth(0.85, 1.15), colors[SAND], colors[ROCK])
+        bare = graph.attribute("bare")["Fac"] * (1.0 - painted)
+        colors[GRASS] = graph.mix(bare.smooth(0.7, 0.95), plants, barren)
+        # Bump works its input out three times, so it gets one lookup, and the index only sets its strength.
+        strength = index.smooth(1.3, 1.7) * index.smooth(2.4, 2.7, 1.0, 0.15)
+        inputs = {"Height": crags, "Distance": _crag_width(scales) * 0.1, "Strength": strength}
+        normal = graph.node("Bump", inputs).out
+    lumps = (near["Color"] - 0.5) * index.remap(0.0, 1.0, 0.3, 1.1)
     color = colors[0]
     for number, following in enumerate([*colors[1:], colors[0]]):
-        color = graph.mix(index.smooth(number + 0.38, number + 0.62), color, following)
-    normal = graph.node("Bump", {"Height": relief, "Distance": 1.0, "Strength": 0.9}).out
-    _outputs(graph, color * far.out.remap(0.25, 0.75, 0.88, 1.08), 0.9, normal)
+        color = graph.mix(index.smooth(number + 0.42, number + 0.58), color, following)
+    _outputs(graph, color * far.out.remap(0.25, 0.75, 0.88, 1.08), 0.9, (normal + lumps).math("NORMALIZE"))
+
+
+def _crag_width(scales: Socket) -> Socket:
+    return (scales.y * 0.06).math("MAXIMUM", scales.x * 4.3)
 
 
 def _rock(
     graph: Graph, tile: Image, position: Socket, at: Socket, scales: Socket, far: Socket
 ) -> tuple[Socket, Socket]:
-    """Colour, and relief in metres. The tile is projected from three sides, at two sizes."""
-    width = (scales.y * 0.045).math("MAXIMUM", scales.x * 4.3)
+    """Colour, and the brightness of its large features. The tile is projected from three sides, twice."""
+    scaled = position / _crag_width(scales)
     small, large = (
         graph.image(tile, lookup, projection="BOX", projection_blend=0.3)["Color"]
-        for lookup in (at * 0.45, position / width + far * 0.12)
+        for lookup in (at * 0.45, scaled)
     )
-    strata = graph.node(
-        "TexNoise", {"W": position.z / width * 9.0 + far.x, "Scale": 1.0}, noise_dimensions="1D"
-    ).out
-    desert = graph.mix(strata.smooth(0.35, 0.65), (1.35, 0.6, 0.36), (1.8, 1.2, 0.8))
-    color = graph.mix(0.55, small, large) * graph.mix(scales.z, (1.0, 1.0, 1.0), desert)
-    return color, large.y * width * 0.08
+    streaks = graph.node(
+        "TexNoise",
+        {
+            "Vector": scaled * graph.mix(scales.z, (9.0, 9.0, 1.2), (0.3, 0.3, 12.0)),
+            "Scale": 1.0,
+            "Detail": 2.0,
+        },
+    ).out.smooth(0.35, 0.65)
+    weathered = graph.mix(streaks, (0.5, 0.5, 0.5), (1.3, 1.22, 1.1))
+    layered = graph.mix(streaks, (1.4, 0.62, 0.38), (2.1, 1.35, 0.9))
+    return graph.mix(0.6, small, large) * graph.mix(scales.z, weathered, layered) * (far.z + 0.5), large.y
 
 
-def _vegetation(
-    graph: Graph, grass: Socket, position: Socket, near: Socket, far: Socket, painted: Socket
-) -> tuple[Socket, Socket]:
-    """Grass, lush along streams, under the crowns of a forest; and their relief in metres."""
-    dryness = far.y + near.y * 0.35 - graph.attribute("flow")["Fac"] * 0.45
-    meadow = grass * graph.mix(dryness.smooth(0.4, 0.8), (0.75, 0.95, 0.7), (1.65, 1.25, 1.0))
-    cells = graph.node(
-        "TexVoronoi", {"Vector": position + near * 5.0, "Scale": 1 / _CROWN_WIDTH}, voronoi_dimensions="2D"
-    )
-    forest = graph.attribute("forest")["Fac"] * (1.0 - painted)
-    wooded = (forest - cells["Color"].x * 0.8 - cells["Distance"] * 0.25).smooth(-0.05, 0.02)
-    leaves = (
-        grass
-        * graph.mix(cells["Color"].y, (0.22, 0.36, 0.3), (0.6, 0.62, 0.35))
-        * cells["Distance"].remap(0.2, 0.75, 1.0, 0.3)
-    )
-    return graph.mix(wooded, meadow, leaves), forest * cells["Distance"] ** 2.0 * (-0.5 * _CROWN_WIDTH)
+def _vegetation(graph: Graph, grass: Socket, near: Socket, far: Socket, unpainted: Socket) -> Socket:
+    """Grass, lush along streams and dry on ridges, and forest, mottled as crowns are from afar."""
+    dryness = far.y + near.y * 0.5 - graph.attribute("flow")["Fac"] * 0.4
+    meadow = grass * graph.mix(dryness.smooth(0.45, 0.9), (0.7, 0.9, 0.65), (1.75, 1.35, 1.1))
+    leaves = grass * graph.mix(near.z.smooth(0.35, 0.65), (0.16, 0.24, 0.2), (0.6, 0.7, 0.42))
+    wooded = (graph.attribute("forest")["Fac"] * unpainted - near.x).smooth(-0.1, 0.1)
+    return graph.mix(wooded, meadow, leaves)

@@ -25,6 +25,17 @@ from .part import TERRAIN
 _OWNER, _SIMULATED, _PIECE = "wave_scene_car", "_car_simulated", "car piece"
 _CHASSIS_MASS, _WHEEL_MASS = 900.0, 90.0
 _TRAVEL = 0.3
+_GROUND_SETTINGS = (
+    "shape",
+    "seed",
+    "size",
+    "height",
+    "erosion",
+    "beaches",
+    "resolution",
+    "triangles",
+    "holes",
+)
 _SUBSTEPS, _ITERATIONS = 20, 30
 # Colour, roughness and metalness, in the order of `buggy.FINISHES`.
 _FINISHES = (
@@ -89,23 +100,10 @@ def _pieces(car: Object, objects: object) -> list[Object]:
 
 def _start(car: Object, scene: Scene) -> str:
     """A digest of what the drive depends on."""
-    ground = [
-        (obj.matrix_basis, TERRAIN.read(obj)) for obj in with_role(scene, TERRAIN.role) if obj.rigid_body
-    ]
-    shapes = sorted(
-        (
-            np.array(matrix).round(3).tolist(),
-            item.shape,
-            item.seed,
-            item.size,
-            item.height,
-            item.erosion,
-            item.resolution,
-            item.triangles,
-        )
-        for matrix, item in ground
-    )
-    return f"{zlib.crc32(repr((np.array(car.matrix_basis).round(3).tolist(), shapes, scene.render.fps)).encode()):08x}"
+    colliders = [obj for obj in with_role(scene, TERRAIN.role) if obj.rigid_body]
+    places = [np.array(obj.matrix_basis).round(3).tolist() for obj in (car, *colliders)]
+    shapes = [[getattr(TERRAIN.group(obj), name) for name in _GROUND_SETTINGS] for obj in colliders]
+    return f"{zlib.crc32(repr((sorted(places), sorted(shapes), scene.render.fps)).encode()):08x}"
 
 
 def _stand_on_ground(car: Object, scene: Scene) -> None:

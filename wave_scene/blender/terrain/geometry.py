@@ -10,7 +10,7 @@ from ...core.arrays import Array
 from ...core.errors import WaveSceneError
 from ...core.terrain import cover
 from ...core.terrain.budget import simplified
-from ...core.terrain.field import HeightField, grid_triangles, has_ground
+from ...core.terrain.field import HeightField, grid_edges, grid_triangles, has_ground
 from ...core.terrain.landscape import prepare
 from ...core.terrain.rasters import sampled
 from ...core.terrain.settings import HOLE_SLOT, TerrainSettings
@@ -64,8 +64,13 @@ def build(mesh: Mesh, settings: TerrainSettings, *, keep_edits: bool) -> Working
     """New triangles. Nothing changes before the last yield."""
     if settings.shape != "IMPORTED":
         yield from stage(prepare(settings), 0.0, 0.5)
-    field = landscape_of(mesh, settings).field
     yield 0.5
+    yield from _triangulate(mesh, settings, keep_edits)
+    update(mesh, settings)
+
+
+def _triangulate(mesh: Mesh, settings: TerrainSettings, keep_edits: bool) -> Working[None]:
+    field = landscape_of(mesh, settings).field
     shape, alternating = field.heights.shape, settings.diagonals == "ALTERNATING"
     triangles = grid_triangles(shape, alternating)
     solid = has_ground(field.heights, triangles)
@@ -86,30 +91,48 @@ def build(mesh: Mesh, settings: TerrainSettings, *, keep_edits: bool) -> Working
     used = np.zeros(field.heights.size, bool)
     used[triangles] = True
     samples = np.flatnonzero(used)
-    _fill(mesh, shape, samples, triangles if used.all() else (np.cumsum(used) - 1)[triangles])
+    if len(triangles) == len(solid):
+        _fill_grid(mesh, shape, triangles, alternating)
+        _add_attributes(mesh, shape, samples, triangles)
+    else:
+        renumbered = (np.cumsum(used, dtype=np.int32) - 1)[triangles]
+        meshes.fill(mesh, np.zeros((len(samples), 3), np.float32), renumbered)
+        _add_attributes(mesh, shape, samples, renumbered)
     # An edited outline must count as edited in the next build too.
     mesh[_GRID] = (*shape, -1 if edits and edits.has_cuts else len(triangles))
     mesh[_TOPOLOGY], mesh[_VALUES] = _topology_key(settings), ""
     if edits:
         meshes.write(mesh, _SCULPT, edits.offsets[samples])
         mesh.polygons.foreach_set("material_index", np.maximum(edits.slots(triangles), 0))
-    update(mesh, settings)
 
 
-def _fill(mesh: Mesh, shape: tuple[int, ...], samples: Array, triangles: Array) -> None:
-    meshes.fill(mesh, np.zeros((len(samples), 3), np.float32), triangles)
+def _fill_grid(mesh: Mesh, shape: tuple[int, ...], triangles: Array, alternating: bool) -> None:
+    """As `meshes.fill`, without Blender's search for the edges, which takes most of that one's time."""
+    edges, leaving = grid_edges(shape, alternating)
+    mesh.clear_geometry()
+    mesh.vertices.add(shape[0] * shape[1])
+    mesh.edges.add(len(edges))
+    mesh.loops.add(triangles.size)
+    mesh.polygons.add(len(triangles))
+    mesh.polygons.foreach_set("loop_start", np.arange(0, triangles.size, 3, dtype=np.int32))
+    for name, values in ((".edge_verts", edges), (".corner_vert", triangles), (".corner_edge", leaving)):
+        mesh.attributes[name].data.foreach_set("value", values.ravel())
+
+
+def _add_attributes(mesh: Mesh, shape: tuple[int, ...], samples: Array, triangles: Array) -> None:
     meshes.add_attribute(mesh, _PLACE, "FLOAT2")
+    place = np.stack(np.divmod(samples.astype(np.int32), shape[1]), axis=1).astype(np.float32)
+    meshes.write(mesh, _PLACE, place)
+    uv = np.ascontiguousarray((place / (np.array(shape, np.float32) - 1))[:, ::-1])
     meshes.add_attribute(mesh, "UVMap", "FLOAT2", "CORNER")
+    # Indexing pairs as single numbers is quicker, and unlike `take` it makes no wider copy of the indices.
+    meshes.write(mesh, "UVMap", uv.view(np.int64).ravel()[triangles.ravel()].view(np.float32).reshape(-1, 2))
     mesh.uv_layers.active = mesh.uv_layers["UVMap"]
     mesh.uv_layers["UVMap"].active_render = True
     for name in (_WRITTEN, _SCULPT):
         meshes.add_attribute(mesh, name, "FLOAT_VECTOR")
     for name in cover.ATTRIBUTES:
         meshes.add_attribute(mesh, name)
-    place = np.stack(np.divmod(samples, shape[1]), axis=1).astype(np.float32)
-    meshes.write(mesh, _PLACE, place)
-    uv = np.ascontiguousarray((place / (np.array(shape, np.float32) - 1))[:, ::-1])
-    meshes.write(mesh, "UVMap", uv.take(triangles.ravel(), 0))
 
 
 def update(mesh: Mesh, settings: TerrainSettings) -> bool:
@@ -121,7 +144,7 @@ def update(mesh: Mesh, settings: TerrainSettings) -> bool:
             "The mesh was replaced and no longer follows its settings. Undo, or press Rebuild."
         )
     landscape = landscape_of(mesh, settings)
-    field, layers = landscape.field, cover.attributes(landscape, settings)
+    field = landscape.field
     if field.heights.shape != grid_shape(mesh):
         raise WaveSceneError("The mesh no longer fits its settings. Press Rebuild.")
     row, column = places(mesh)
@@ -141,7 +164,8 @@ def update(mesh: Mesh, settings: TerrainSettings) -> bool:
         positions[unknown] = meshes.read(mesh)[unknown]
     for name, values in (("position", positions), (_WRITTEN, positions), (_SCULPT, sculpt)):
         meshes.write(mesh, name, values)
-    for name, values in layers.items():
+    del positions, sculpt
+    for name, values in cover.attributes(landscape, settings).items():
         if name in mesh.attributes:
             meshes.write(mesh, name, at_vertices(values))
     mesh[_VALUES] = _values_key(settings)
@@ -155,7 +179,10 @@ def has_records(mesh: Mesh) -> bool:
 
 def _sculpt(mesh: Mesh) -> Array:
     """Adding only what moved since the last write keeps the offset exact over any number of frames."""
-    return meshes.read(mesh, _SCULPT) + (meshes.read(mesh) - meshes.read(mesh, _WRITTEN))
+    offsets = meshes.read(mesh)
+    offsets -= meshes.read(mesh, _WRITTEN)
+    offsets += meshes.read(mesh, _SCULPT)
+    return offsets
 
 
 def _slots(mesh: Mesh) -> Array:

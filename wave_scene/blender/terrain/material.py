@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 from bpy.types import Image, Material, NodeTree, Object
 
+from ...core.terrain.cover import TILES
 from ...core.terrain.settings import TerrainSettings
 from ..datablocks import key_of, set_uniform, stamp, texture
 from ..nodes import Graph, Socket, new_material, node_group
@@ -20,7 +21,7 @@ _TYPE_NODE, _TILES_NODE = "Type Map", "Tiles"
 
 def ensure(obj: Object, group: Any) -> None:
     """Give the material the images and blend of the settings in `group`. The user's own nodes stay."""
-    blend = _blend_group(group.blend, group.atlas or texture(ATLAS), group.tile_count)
+    blend = _blend_group(group.blend, group.atlas, group.tile_count)
     slots = obj.data.materials
     if not slots:
         slots.append(stamp(new_material(_KEY, lambda graph: _surface(graph, blend)), _KEY))
@@ -97,8 +98,12 @@ def _clear_type_map() -> Image:
     return image
 
 
-def _blend_group(blend: str, atlas: Image, count: int) -> NodeTree:
-    content, images = tiles.cut(atlas, count)
+def _blend_group(blend: str, atlas: Image | None, count: int) -> NodeTree:
+    if atlas is None and blend == "NATURAL" and count == len(TILES):
+        # Cutting the atlas would take a quarter of a new terrain's time, and megabytes of the .blend.
+        content, images = "Tiles", [texture(f"terrain_{name}.jpg") for name in TILES]
+    else:
+        content, images = tiles.cut(atlas or texture(ATLAS), count)
     write = blends.classic if blend == "CLASSIC" else blends.natural
     return node_group(f"Terrain {blend.title()} {content}")(lambda graph: write(graph, images))()
 

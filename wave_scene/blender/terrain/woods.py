@@ -16,7 +16,7 @@ from ..sky.haze import with_haze
 from . import material
 
 _KEY = "Wave Scene Woods"
-_GROUND_PER_TREE = 17.0
+_GROUND_PER_TREE = 19.0
 
 
 def ensure(terrain: Object, settings: TerrainSettings) -> None:
@@ -119,7 +119,9 @@ def _scatter(graph: Graph) -> None:
         )
 
     trees = scatter(forest, 1.0, _GROUND_PER_TREE, 0)
-    size = (chance(5) ** 2.0 * 0.75 + 0.55) * forest.remap(0.2, 1.0, 0.6, 1.0)
+    size = (chance(5) ** 2.0 * 0.75 + 0.55) * forest.remap(0.2, 1.0, 0.5, 1.0)
+    # Trees grow tall in sheltered valleys, and stay low on ridges.
+    size = size * named("flow").remap(0.0, 0.25, 0.75, 1.15)
     is_conifer = chance(6).math("LESS_THAN", conifers)
     plant(trees, "conifer", is_conifer, size * 1.3, 0.08)
     plant(trees, "broadleaf", 1.0 - is_conifer, size, 0.3)
@@ -135,5 +137,5 @@ def _scatter(graph: Graph) -> None:
     scrub = (1.0 - bare) * (1.0 - forest) * tile.remap(0.35, 0.55, 0.45, 0.0) + fringe
     plant(scatter(scrub, 0.6, 9.0, 2), "shrub", 1.0, chance(5) ** 2.0 * 1.4 + 0.6, 0.4)
     rubble = bare * tile.remap(0.1, 0.4) * slope.remap(0.7, 1.1, 1.0, 0.05) * height.remap(-2.5, -0.5)
-    plant(scatter(rubble, 0.25, 9.0, 3), "boulder", 1.0, chance(5) ** 4.0 * 2.8 + 0.5, 2.0)
+    plant(scatter(rubble, 0.2, 9.0, 3), "boulder", 1.0, chance(5) ** 3.0 * 3.4 + 0.6, 2.0)
     graph.output("Geometry", joined.out, "Geometry")

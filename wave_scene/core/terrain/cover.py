@@ -10,6 +10,7 @@ from .rasters import blurred, enlarged, noise, steepness
 from .settings import TerrainSettings
 
 ATTRIBUTES = ("flow", "sediment", "slope", "type", "bare", "forest")
+TILES = ("sand", "grass", "rock", "snow")
 SAND, GRASS, ROCK, SNOW = range(4)
 
 
@@ -35,7 +36,7 @@ def attributes(landscape: Landscape, settings: TerrainSettings) -> dict[str, Arr
     rock = np.maximum(rock, landscape.rocky * bare)
     index = soil + (ROCK - soil) * rock
     index += (SNOW - index) * smoothstep(-0.04, 0.08, altitude) * smoothstep(0.95, 0.6, slope)
-    wooded = smoothstep(-0.12, 0.12, 0.2 * patches + 0.5 * damp - 0.85 + 1.6 * settings.forest - 0.15)
+    wooded = smoothstep(-0.2, 0.2, 0.2 * patches + 0.5 * damp - 1.0 + 1.7 * settings.forest)
     forest = wooded * soil * (1 - rock) * smoothstep(-0.2, -0.35, altitude) * (settings.forest > 0)
     tile = np.minimum(index, settings.tile_count - 1) / settings.tile_count
     return dict(zip(ATTRIBUTES, (flow, landscape.sediment, slope, tile, bare, forest), strict=True))

@@ -53,6 +53,24 @@ def grid_triangles(shape: tuple[int, ...], alternating: bool) -> Array:
     return (corners.ravel() + np.arange(rows - 1, dtype=np.int32)[:, None] * columns).reshape(-1, 3)
 
 
+def grid_edges(shape: tuple[int, ...], alternating: bool) -> tuple[Array, Array]:
+    """The (n, 2) edges of `grid_triangles`, and the edge that leaves each of their corners."""
+    index = np.arange(shape[0] * shape[1], dtype=np.int32).reshape(shape)
+    pairs = (index[:, :-1], index[:, 1:]), (index[:-1], index[1:]), (index[:-1, :-1], index[1:, 1:])
+    ends = [np.stack(pair, axis=-1) for pair in pairs]
+    starts = np.cumsum([0, *(pair[0].size for pair in pairs)])
+    across, along, slant = (
+        np.arange(start, end, dtype=np.int32).reshape(pair[0].shape)
+        for start, end, pair in zip(starts, starts[1:], pairs, strict=False)
+    )
+    south, north, west, east = across[:-1], across[1:], along[:, :-1], along[:, 1:]
+    leaving = np.stack([south, east, slant, slant, north, west], axis=-1)
+    if alternating:
+        ends[2][:, 1::2] += np.array([1, -1], np.int32)
+        leaving[:, 1::2] = leaving[:, 1::2, (0, 2, 5, 1, 4, 2)]
+    return np.concatenate([edges.reshape(-1, 2) for edges in ends]), leaving.ravel()
+
+
 def has_ground(heights: Array, triangles: Array) -> Array:
     """Which triangles have a height at all three corners."""
     missing = np.isnan(heights).ravel()

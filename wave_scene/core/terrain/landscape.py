@@ -115,7 +115,9 @@ def _with_coast(
     berm = max(min(0.08 * settings.height, 0.028 * settings.size * BEACH_SLOPE * 1.6), 1e-9)
     beach = berm * np.tanh(ashore * (BEACH_SLOPE / berm))
     cliff_slope = _CLIFF_SLOPE * max(1.0, 8 * settings.height / settings.size)
-    land = beach + np.minimum(relief * (settings.height - berm), ashore * cliff_slope)
+    # Buttresses and gullies: the cliffs are steeper in some places than in others.
+    cliffs = ashore * cliff_slope * (1 + 0.25 * np.tanh(forms.ripples))
+    land = beach + np.minimum(relief * (settings.height - berm), cliffs)
 
     shelf_depth = max(min(_SHELF_DEPTH, settings.depth / 2), 1e-9)
     shelf = shelf_depth * np.tanh(

@@ -15,9 +15,9 @@ Model = tuple[Array, Array]
 def models() -> list[Model]:
     """In the order of `KINDS`."""
     random = np.random.default_rng(7)
-    trunk = _tube(np.array([(0, 0, -1), (0.1, 0, 2), (0, 0.2, 4.5)]), np.array([0.25, 0.17, 0.08]), 4, _BARK)
-    broadleaf = _joined(trunk, _crown(random, (0, 0, 4.2), (2.5, 2.5, 1.9), 11, 30, 0.5))
-    shrub = _crown(random, (0, 0, 0.45), (0.9, 0.9, 0.55), 5, 22, 0.22)
+    trunk = _tube(np.array([(0, 0, -1), (0.1, 0, 2), (0, 0.2, 3.2)]), np.array([0.25, 0.17, 0.08]), 4, _BARK)
+    broadleaf = _joined(trunk, _crown(random, (0, 0, 2.9), (2.5, 2.5, 2.1), 12, 22, 0.52))
+    shrub = _crown(random, (0, 0, 0.45), (0.9, 0.9, 0.55), 5, 12, 0.3)
     return [broadleaf, _conifer(random), _palm(random), shrub, _boulder(random)]
 
 
@@ -59,7 +59,7 @@ def _crown(
     leaf: float,
 ) -> Model:
     """Clumps of sprays over a dome, round a dark heart that stops the light."""
-    rise = np.linspace(0.95, -0.35, clumps)[:, None]
+    rise = np.linspace(0.95, -0.45, clumps)[:, None]
     towards = _outwards(np.arange(clumps) * 2.4) * np.sqrt(1 - rise**2) + _UP * rise
     middles = towards * radii * random.uniform(0.65, 1.05, (clumps, 1))
     facing = _unit(random.normal(size=(clumps, leaves, 3)) + 0.7 * towards[:, None] + 0.4 * _UP)
@@ -79,12 +79,12 @@ def _crown(
         * random.uniform(0.7, 1.3, (clumps, 1, 1))
         * random.uniform(0.8, 1.2, (clumps, leaves, 1))
     )
-    sprays = _colored(corners.reshape(-1, 3, 3) + centre, light.reshape(-1, 1, 1) * (0.062, 0.105, 0.024))
+    sprays = _colored(corners.reshape(-1, 3, 3) + centre, light.reshape(-1, 1, 1) * (0.07, 0.115, 0.026))
     heart = _tube(
         np.outer((-0.45, 0.1, 0.7), _UP) * radii[2] + centre,
         np.array([0.1, 0.72, 0.1]) * radii[0],
         5,
-        (0.018, 0.034, 0.01),
+        (0.025, 0.045, 0.012),
     )
     return _joined(sprays, heart)
 

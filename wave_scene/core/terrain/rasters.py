@@ -47,11 +47,17 @@ def enlarged(values: Array, count: int) -> Array:
         t * t * (t - 1) / 2,
     )
     values = np.pad(values, (1, 2), "reflect", reflect_type="odd")
-    values = np.sum([values.take(first + tap, 1) * weights[tap] for tap in range(4)], axis=0)
-    result = values[first] * weights[0][:, None]
-    for tap in range(1, 4):
-        result += values[first + tap] * weights[tap][:, None]
-    return result
+    for _ in range(2):
+        # Whole rows are quick to gather, so each pass works on the transpose.
+        rows = np.ascontiguousarray(values.T)
+        values = rows.take(first, 0)
+        values *= weights[0][:, None]
+        part = np.empty_like(values)
+        for tap in range(1, 4):
+            rows.take(first + tap, 0, out=part, mode="clip")
+            part *= weights[tap][:, None]
+            values += part
+    return values
 
 
 def sampled(values: Array, row: Array, column: Array) -> Array:

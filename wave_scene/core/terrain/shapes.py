@@ -88,9 +88,9 @@ def _coastal(is_island: bool, seed: int, beaches: float) -> tuple[Land, Coast]:
     exposure = exposure / exposure.std() + 0.5 * noise((seed, 14), _COARSE, 2, 8)
     limit = np.quantile(exposure[np.abs(coarse) < 0.015], beaches) + 8 * (2 * beaches - 1) ** 9
     rocky = smoothstep(limit - 0.5, limit + 0.5, enlarged(exposure.astype(np.float32), BASE))
-    distance = enlarged(coarse, BASE) + rocky * 0.0035 * noise((seed, 15), BASE, 14, 90, 1.7)
+    distance = enlarged(coarse, BASE) + rocky * 0.0045 * noise((seed, 15), BASE, 14, 110, 1.45)
     inland = distance - _BEACH_WIDTH * (1 - rocky) + _HEADLAND_CUT * rocky
-    foothills = 0.35 + 0.65 * np.maximum(smoothstep(0.0, 0.14, distance), 0.25 * rocky)
+    foothills = 0.35 + 0.65 * np.maximum(smoothstep(0.0, 0.14, distance), 0.4 * rocky)
     uplift = _ridges(seed, 2.2) * foothills * 1.25
     if not is_island:
         uplift *= 0.3 + 0.7 * _away_from_edges(0.1)

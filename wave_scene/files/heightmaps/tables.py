@@ -66,7 +66,7 @@ def _parse(text: str) -> tuple[list[str], Array]:
             line = re.sub(r'"\s*(-?\d+),(\d{1,2}|\d{4,})\s*"', r"\1.\2", line)
             if ambiguous := re.search(r'"-?\d+,\d{3}[\d.,]*"', line):
                 raise WaveSceneError(
-                    f"Line {index + 1} has {ambiguous[0]:.30}. Save it with decimal points and no thousands marks."
+                    f"Line {index + 1} has {ambiguous[0]:.30}. Save it with decimal points only."
                 )
         return [cell.strip().strip('"') for cell in line.split(separator)]
 
