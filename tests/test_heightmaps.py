@@ -285,6 +285,13 @@ def test_text_formats(tmp_path, name, text, cell):
     assert found_cell == pytest.approx(cell) if cell else "states no size" in notes
 
 
+def test_a_long_narrow_table_is_not_guessed_at(tmp_path):
+    (tmp_path / "a.csv").write_text(table(np.hstack([POINTS, POINTS[:, :1]])))
+    with pytest.raises(WaveSceneError, match="set Table"):
+        read(tmp_path / "a.csv")
+    np.testing.assert_array_equal(read(tmp_path / "a.csv", table="POINTS")[0], HILL)
+
+
 def test_scattered_points_are_gridded(tmp_path):
     x, y = np.random.default_rng(1).uniform(0, 300, (2, 2000))
     (tmp_path / "a.xyz").write_text(table(np.stack([x, y, y / 3], axis=1), " "))

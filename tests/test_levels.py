@@ -73,9 +73,11 @@ def test_the_rally_level(scene, shared):
         ('Rows="3"', 'Rows="9e9"', "numberOfRows"),
         ('rowScale="2"', 'rowScale="nan"', "rowScale"),
         ('shadedMesh="s"', 'shadedMesh="t"', "Did you mean 's'"),
+        ("<Group>", "<Group>" + "<a/>" * 20_000, "over the limit"),
         ("PhysicsEntity", "Other", "places no terrain"),
         ("k.png", "a.r16", "cannot decode"),
     ],
+    ids=lambda text: text[:16],
 )
 def test_a_bad_level_changes_nothing(scene, level, old, new, message):
     level.write_text(LEVEL.replace(old, new))

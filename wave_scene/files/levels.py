@@ -1,5 +1,6 @@
 """Level files: XML that places height fields, with their textures and physics. Its axes are Y-up."""
 
+import itertools
 import math
 import zlib
 from collections import defaultdict
@@ -19,6 +20,7 @@ from .heightmaps.raster import Decode, ImportOptions
 from .heightmaps.reading import read_raster
 
 MAX_BYTES = 8 << 20
+MAX_ELEMENTS = 20_000
 MAX_TERRAINS = 256
 MAX_SAMPLES = 2 * 2049**2
 _TEXTURES = ("kdMap", "tileMap", "typeMap")
@@ -65,7 +67,9 @@ class _Element:
         return value
 
     def holding(self, tag: str) -> list["_Element"]:
-        return [item for item in map(_Element, self._element.iter()) if item.tag.lower() == tag.lower()]
+        """At any depth, and no more than a level can use."""
+        found = (item for item in self._element.iter() if item.tag.rpartition("}")[2].lower() == tag.lower())
+        return list(map(_Element, itertools.islice(found, MAX_TERRAINS + 1)))
 
 
 class _DataOnly(ElementTree.TreeBuilder):
@@ -92,8 +96,12 @@ class _Reader:
     def __init__(self, root: ElementTree.Element, folder: Path, decode: Decode) -> None:
         self._folder, self._decode, self._level = folder, decode, Level()
         self._by_tag: dict[str, list[_Element]] = defaultdict(list)
-        for element in map(_Element, root.iter()):
+        self._named: dict[tuple[str, str], _Element] = {}
+        for count, element in enumerate(map(_Element, root.iter())):
+            if count == MAX_ELEMENTS:
+                raise WaveSceneError(f"It is over the limit of {MAX_ELEMENTS:,} elements.")
             self._by_tag[element.tag.lower()].append(element)
+            self._named.setdefault((element.tag.lower(), element.text("name").lower()), element)
         unknown = [
             found[-1].tag
             for tag, found in self._by_tag.items()
@@ -137,22 +145,18 @@ class _Reader:
             self._level.notes.append(note)
 
     def _find(self, tag: str, name: str) -> _Element:
-        elements = self._by_tag[tag.lower()]
-        for element in elements:
-            if element.text("name").lower() == name.lower():
-                return element
-        raise unknown_name(tag, name, [element.text("name")[:80] for element in elements[:100]])
+        if element := self._named.get((tag.lower(), name.lower())):
+            return element
+        raise unknown_name(tag, name, [item.text("name")[:80] for item in self._by_tag[tag.lower()][:100]])
 
     def _shapes(self, entity: _Element) -> list[_Element]:
         """What gives the entity's height fields and scales: its mesh, or without one its physics."""
         model = entity.text("physicsModel")
         shapes = self._find("PhysicsModel", model).holding("NxHeightFieldShape") if model else []
         if not entity.text("shadedMesh"):
-            return shapes[: MAX_TERRAINS + 1]
+            return shapes
         wanted = self._find("ShadedMesh", entity.text("shadedMesh")).text("mesh")
-        if not shapes and not any(
-            item.text("name").lower() == wanted.lower() for item in self._by_tag["heightfieldmesh"]
-        ):
+        if not shapes and ("heightfieldmesh", wanted.lower()) not in self._named:
             self._note(
                 f"Skipped '{entity.text('name'):.40}', whose mesh '{wanted:.40}' is not a height field."
             )

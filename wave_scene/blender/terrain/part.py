@@ -70,8 +70,16 @@ class Terrain(Part[TerrainSettings]):
         woods.ensure(obj, settings)
 
     def maintain(self, obj: Object, scene: Scene) -> None:
-        if self.group(obj).trees:
-            woods.ensure(obj, self.read(obj))
+        settings = self.read(obj)
+        if (
+            settings.shape != "IMPORTED"
+            and geometry.grid_shape(obj.data) != (settings.resolution,) * 2
+            and geometry.has_records(obj.data)
+        ):
+            # The resolution was changed in Edit Mode.
+            self.changed(obj, scene, "resolution")
+        if settings.trees:
+            woods.ensure(obj, settings)
         if any(curve.data_path.startswith("wave_scene.terrain.") for curve in versions.fcurves(obj)):
             meshes.mark_deforming(obj)
             meshes.lock_interface(scene)

@@ -22,7 +22,7 @@ _MOST_TITLE_LINES = 100
 
 def read(path: Path, options: ImportOptions, _decode: Decode) -> Raster:
     names, table = _parse(read_text(path))
-    axes = _named_axes(names)
+    axes = _named_axes(names[: table.shape[1]])
     is_list = (
         path.suffix.lower() == ".xyz" or axes or (table.shape[1] == 3 and points.looks_like_points(table))
     )
@@ -30,6 +30,11 @@ def read(path: Path, options: ImportOptions, _decode: Decode) -> Raster:
         if table.shape[1] < 3:
             raise WaveSceneError("A list of points needs x, y and z on each line.")
         return points.gridded(path, table[:, axes or [0, 1, 2]])
+    if options.table == "AUTO" and table.shape[1] < 6 and len(table) > 5 * table.shape[1]:
+        raise WaveSceneError(
+            f"Its {table.shape[1]} columns could be a narrow grid or a list of points. "
+            "Name the columns x, y and z, or set Table."
+        )
     return _grid(names, table)
 
 
@@ -130,14 +135,14 @@ def _cell_by_cell(rows: list[tuple[int, list[str]]], axes: list[int]) -> Array:
 
 def _step(labels: Array) -> float:
     """The even step between labels, or 0."""
-    steps = np.diff(labels) if np.isfinite(labels).all() else np.empty(0)
+    known = np.flatnonzero(np.isfinite(labels))
+    steps = np.diff(labels[known]) / np.diff(known) if len(known) > 0.8 * len(labels) else np.empty(0)
     return float(steps[0]) if len(steps) and np.allclose(steps, steps[0], rtol=1e-3, atol=0) else 0.0
 
 
 def _grid(names: list[str], table: Array) -> Raster:
     """Rows and columns may be numbered, as pandas, R and spreadsheets write them."""
     check_shape(*table.shape)
-    table = as_heights(table).astype(float) if np.isinf(table).any() else table
 
     def counts(labels: Array) -> bool:
         return len(labels) > 2 and labels[0] in (0, 1) and _step(labels) == 1
