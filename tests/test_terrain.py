@@ -153,7 +153,7 @@ def test_the_classic_grid(scene, diagonals):
 def test_sliders_keep_the_topology_and_keys_reach_their_frames(scene, monkeypatch):
     terrain = add("terrain", shape="MOUNTAINS", resolution=32)
     settings = terrain.wave_scene.terrain
-    assert (settings.size, settings.height) == (8000, 1400)
+    assert (settings.size, settings.height) == (8000, 1100)
     monkeypatch.setattr(meshes, "fill", None)
     settings.seed, settings.erosion, settings.size = 3, 0.5, 100
     for frame, height in ((1, 10), (11, 30)):

@@ -61,8 +61,9 @@ def natural(graph: Graph, tiles: list[Image]) -> None:
         ragged = ragged + (crags - 0.15) * 1.5
     index, painted = _index(graph, len(tiles), ragged)
     if len(tiles) > ROCK:
-        colors[SAND] = colors[SAND] * graph.mix(scales.z, (1.0, 1.0, 1.0), (0.6, 0.38, 0.26))
-        plants = _vegetation(graph, colors[GRASS], near["Color"], far["Color"], 1.0 - painted)
+        desert = graph.mix(ragged.smooth(-0.15, 0.2), (0.56, 0.36, 0.25), (0.3, 0.22, 0.15))
+        colors[SAND] = colors[SAND] * graph.mix(scales.z, (1.0, 1.0, 1.0), desert)
+        plants = _vegetation(graph, colors[GRASS], position, near["Color"], far["Color"], 1.0 - painted)
         # Where nothing grows, sand meets rock with no green between them.
         barren = graph.mix(index.smooth(0.85, 1.15), colors[SAND], colors[ROCK])
         bare = graph.attribute("bare")["Fac"] * (1.0 - painted)
@@ -87,27 +88,33 @@ def _rock(
 ) -> tuple[Socket, Socket]:
     """Colour, and the brightness of its large features. The tile is projected from three sides, twice."""
     scaled = position / _crag_width(scales)
+    bent = scaled + graph.node("TexNoise", {"Vector": scaled, "Scale": 0.9, "Detail": 0.0})["Color"] * 0.7
     small, large = (
         graph.image(tile, lookup, projection="BOX", projection_blend=0.3)["Color"]
-        for lookup in (at * 0.45, scaled)
+        for lookup in (at * 0.45, bent)
     )
     streaks = graph.node(
         "TexNoise",
         {
-            "Vector": scaled * graph.mix(scales.z, (9.0, 9.0, 1.2), (0.3, 0.3, 12.0)),
+            "Vector": scaled * graph.mix(scales.z, (5.0, 5.0, 1.4), (0.3, 0.3, 12.0)),
             "Scale": 1.0,
             "Detail": 2.0,
         },
     ).out.smooth(0.35, 0.65)
-    weathered = graph.mix(streaks, (0.5, 0.5, 0.5), (1.3, 1.22, 1.1))
+    weathered = graph.mix(streaks, (0.6, 0.6, 0.6), (1.25, 1.18, 1.08))
     layered = graph.mix(streaks, (1.4, 0.62, 0.38), (2.1, 1.35, 0.9))
     return graph.mix(0.6, small, large) * graph.mix(scales.z, weathered, layered) * (far.z + 0.5), large.y
 
 
-def _vegetation(graph: Graph, grass: Socket, near: Socket, far: Socket, unpainted: Socket) -> Socket:
+def _vegetation(
+    graph: Graph, grass: Socket, position: Socket, near: Socket, far: Socket, unpainted: Socket
+) -> Socket:
     """Grass, lush along streams and dry on ridges, and forest, mottled as crowns are from afar."""
     dryness = far.y + near.y * 0.5 - graph.attribute("flow")["Fac"] * 0.4
     meadow = grass * graph.mix(dryness.smooth(0.45, 0.9), (0.7, 0.9, 0.65), (1.75, 1.35, 1.1))
-    leaves = grass * graph.mix(near.z.smooth(0.35, 0.65), (0.16, 0.24, 0.2), (0.6, 0.7, 0.42))
-    wooded = (graph.attribute("forest")["Fac"] * unpainted - near.x).smooth(-0.1, 0.1)
+    crowns = graph.node("TexNoise", {"Vector": position, "Scale": 0.35, "Detail": 1.0}).out
+    leaves = grass * graph.mix(
+        (crowns + near.z * 0.6).smooth(0.62, 1.0), (0.12, 0.19, 0.17), (0.75, 0.85, 0.5)
+    )
+    wooded = (graph.attribute("forest")["Fac"] * unpainted + (near.x - crowns) * 0.9 + 0.5).smooth(0.9, 1.05)
     return graph.mix(wooded, meadow, leaves)

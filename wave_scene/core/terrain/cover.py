@@ -25,7 +25,7 @@ def attributes(landscape: Landscape, settings: TerrainSettings) -> dict[str, Arr
     # Snow lingers in gullies, and the tree line follows it at a distance.
     altitude = (heights - settings.snow_line) / max(settings.height, 1e-6) + 0.03 * patches + 0.25 * damp
     cliff = smoothstep(0.66, 0.95, slope + 0.04 * patches - 0.3 * damp)
-    rock = np.maximum(cliff, smoothstep(-0.3, -0.05, altitude + 0.3 * (slope - 0.5)))
+    rock = np.maximum(cliff, smoothstep(-0.22, 0.0, altitude + 0.3 * (slope - 0.5)))
     bare = landscape.shore + np.zeros_like(heights)
     if settings.shape == "CANYON":
         bare = smoothstep(0.75, 0.5, damp + 0.08 * patches) * smoothstep(
@@ -35,9 +35,13 @@ def attributes(landscape: Landscape, settings: TerrainSettings) -> dict[str, Arr
     soil = (1 - bare) * (1 - gravel)
     rock = np.maximum(rock, landscape.rocky * bare)
     index = soil + (ROCK - soil) * rock
-    index += (SNOW - index) * smoothstep(-0.04, 0.08, altitude) * smoothstep(0.95, 0.6, slope)
+    index += (
+        (SNOW - index)
+        * smoothstep(-0.04, 0.08, altitude)
+        * smoothstep(1.05, 0.7, slope - 0.5 * damp + 0.05 * patches)
+    )
     wooded = smoothstep(-0.2, 0.2, 0.2 * patches + 0.5 * damp - 1.0 + 1.7 * settings.forest)
-    forest = wooded * soil * (1 - rock) * smoothstep(-0.2, -0.35, altitude) * (settings.forest > 0)
+    forest = wooded * soil * (1 - rock) * smoothstep(-0.15, -0.35, altitude) * (settings.forest > 0)
     tile = np.minimum(index, settings.tile_count - 1) / settings.tile_count
     return dict(zip(ATTRIBUTES, (flow, landscape.sediment, slope, tile, bare, forest), strict=True))
 

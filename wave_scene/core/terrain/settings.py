@@ -18,10 +18,10 @@ MAX_TILES = 8
 HOLE_SLOT = 2
 PROPORTIONS = {
     "ISLAND": {"size": 900.0, "height": 80.0, "snow_line": 2500.0},
-    "MOUNTAINS": {"size": 8000.0, "height": 1400.0, "snow_line": 900.0},
+    "MOUNTAINS": {"size": 8000.0, "height": 1100.0, "snow_line": 720.0},
     "HILLS": {"size": 2000.0, "height": 130.0, "snow_line": 2500.0},
     "CANYON": {"size": 3000.0, "height": 250.0, "snow_line": 2500.0},
-    "LAKE": {"size": 2400.0, "height": 330.0, "snow_line": 2500.0},
+    "LAKE": {"size": 2400.0, "height": 260.0, "snow_line": 2500.0},
 }
 """What suits each shape, for those who set none of it."""
 
