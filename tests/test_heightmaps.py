@@ -99,7 +99,12 @@ def test_an_import_is_north_up_with_a_vertex_a_sample_and_can_be_scaled(scene, t
 
 
 @pytest.mark.parametrize(
-    "layout", [{}, {"compression": "zlib", "tile": (16, 16), "byteorder": ">"}, {"bigtiff": True}]
+    "layout",
+    [
+        {},
+        {"compression": "zlib", "tile": (16, 16), "byteorder": ">"},
+        {"bigtiff": True, "compression": "lzma"},
+    ],
 )
 @pytest.mark.parametrize("dtype", ["u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f2", "f4", "f8"])
 def test_geotiff_of_any_number_type(tmp_path, dtype, layout):

@@ -1,4 +1,4 @@
-"""Makes terrain_tiles.png (sand, grass, rock and snow, from the top), each tile alone, and terrain_type.png."""
+"""Makes the tiles of sand, grass, rock and snow, their atlas terrain_tiles.png, and terrain_type.png."""
 
 import numpy as np
 from PIL import Image

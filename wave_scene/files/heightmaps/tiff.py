@@ -2,8 +2,6 @@
 
 import math
 import re
-import shutil
-import tempfile
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,7 +10,7 @@ import numpy as np
 
 from ...core.arrays import Array
 from ...core.errors import WaveSceneError
-from . import pictures
+from . import pictures, tiff_pixels
 from .raster import (
     FOOT,
     Decode,
@@ -54,11 +52,12 @@ def read(path: Path, options: ImportOptions, decode: Decode) -> Raster:
         raise WaveSceneError(
             f"It is not a TIFF file, or is damaged ({error!s:.80}). Export it again."
         ) from error
+    decode = tiff_pixels.with_any_compression(decode, page)
     cell, flips, vertical_unit = _georeference(tags, keys, page.imagelength)
     if page.photometric in _COLOUR_PHOTOMETRICS and dtype.kind == "u" and dtype.itemsize <= 2:
         raster = pictures.from_pixels(decode(path), options)
     else:
-        raster = _band(_samples(path, page, decode), dtype, tags, is_mapped=cell is not None)
+        raster = _band(tiff_pixels.first_band(path, page, decode), dtype, tags, is_mapped=cell is not None)
     values = raster.values * vertical_unit if raster.is_elevation else raster.values
     notes = ["Took its heights to be in feet."] if vertical_unit < 1 else []
     return replace(raster, values=np.flip(values, flips), cell=cell, notes=raster.notes + notes)
@@ -85,66 +84,6 @@ def _number(text: Any) -> float | None:
         return float(str(text).replace(",", ".").strip("\0"))
     except ValueError:
         return None
-
-
-def _samples(path: Path, page: Any, decode: Decode) -> Array:
-    """The first band, in the file's own numbers."""
-    if page.dtype.itemsize == 8 or page.dtype == np.int8:
-        return _samples_by_their_bytes(path, page, decode)
-    band = decode(path)[..., 0]
-    if page.dtype.kind == "f":
-        return band
-    return np.rint(band * np.float64(2 ** (8 * page.dtype.itemsize - (page.dtype.kind == "i")) - 1))
-
-
-def _samples_by_their_bytes(path: Path, page: Any, decode: Decode) -> Array:
-    """Blender flattens or refuses these types, so it decompresses a copy whose tags call them unsigned."""
-    import tifffile
-
-    bands = page.samplesperpixel if page.planarconfig == 1 else 1
-    channels, unit = (4, "u2") if page.dtype.itemsize == 8 else (1, "u1")
-    labels = {
-        "ImageWidth": page.imagewidth * bands,
-        "TileWidth": page.tilewidth * bands,
-        "SamplesPerPixel": channels,
-        "BitsPerSample": (8 * int(unit[1]),) * channels,
-        "SampleFormat": (1,) * channels,
-        "PhotometricInterpretation": 2 if channels == 4 else 1,
-        "PlanarConfiguration": 1,
-        "Predictor": 1,
-        "ExtraSamples": (0,) * (channels == 4),
-    }
-    with tempfile.TemporaryDirectory() as folder:
-        copy = Path(shutil.copyfile(path, Path(folder) / "bytes.tif"))
-        with tifffile.TiffFile(copy, mode="r+") as file:
-            order, tags = file.byteorder, file.pages.first.tags
-            for name, value in labels.items():
-                if name in tags:
-                    tags[name].overwrite(value, dtype="I" if name.endswith("Width") else "H")
-            if page.predictor == 3 and page.is_tiled:
-                # The bytes of a row are spread over its whole tile, padding included.
-                tags["ImageWidth"].overwrite(-(-page.imagewidth // page.tilewidth) * page.tilewidth * bands)
-        stored = np.rint(decode(copy)[..., :channels] * (256 ** int(unit[1]) - 1)).astype(order + unit)
-    stored = stored.reshape(len(stored), -1)
-    return _without_prediction(stored, page, bands, order)[:, : page.imagewidth * bands : bands]
-
-
-def _without_prediction(stored: Array, page: Any, bands: int, order: str) -> Array:
-    """A predictor stores differences along each row of a tile or strip."""
-    size = page.dtype.itemsize
-    if page.predictor == 1:
-        return stored.view(order + page.dtype.str[1:])
-    rows, width = len(stored), (page.tilewidth or page.imagewidth) * bands
-    numbers, width = (
-        (stored.view("u1"), width * size) if page.predictor == 3 else (stored.view(f"{order}u{size}"), width)
-    )
-    numbers = np.pad(numbers, ((0, 0), (0, -numbers.shape[1] % width)))
-    summed = np.cumsum(
-        numbers.reshape(-1, width // bands, bands), axis=1, dtype=numbers.dtype.newbyteorder("=")
-    )
-    if page.predictor == 3:
-        return summed.reshape(len(summed), size, -1).swapaxes(1, 2).reshape(rows, -1).view(f">f{size}")
-    return summed.reshape(rows, -1).view(page.dtype.str[1:])
 
 
 def _georeference(

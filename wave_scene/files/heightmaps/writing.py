@@ -79,8 +79,8 @@ def advice(scale: scales.Scale, suffix: str) -> str:
         return f"{size} Godot: vertex spacing {x:.6g}, height scale 1, offset 0."
     # At a Z scale of 100, Unreal spreads the 16 bits over 512 m about the actor.
     return (
-        f"{size} Unity: size {scale.width:.6g} × {scale.height:.6g} × {scale.length:.6g} at Y {scale.base:.6g}, "
-        f"Flip Vertically on. "
+        f"{size} Unity: size {scale.width:.6g} × {scale.height:.6g} × {scale.length:.6g} "
+        f"at Y {scale.base:.6g}, Flip Vertically on. "
         f"Unreal: scale {100 * x:.6g}, {100 * y:.6g}, {scale.height * 100 / 512:.6g} "
         f"at Z {100 * (scale.base + scale.height / 2):.6g}. "
         f"Godot: vertex spacing {x:.6g}, heights from {scale.base:.6g} to {scale.base + scale.height:.6g}."
