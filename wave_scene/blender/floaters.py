@@ -119,31 +119,37 @@ class Afloat:
     offsets: Array
     strengths: Array
 
+    def movers(self, frame: Frame) -> list[int]:
+        """The indices of those that are animated, and can leave a wake."""
+
+        def find() -> list[int]:
+            leave_wakes = np.flatnonzero((self.strengths > 0) & ~self.bodies.sinks).tolist()
+            return [index for index in leave_wakes if _is_driven(self.objects[index])]
+
+        return frame.memo(("movers", id(self)), find)
+
     def paths(self, frame: Frame, loop_seconds: float) -> dict[int, Array]:
         """For each floater under way, by index: its world (x, y) at each of `wake.AGES` seconds ago."""
-        return frame.memo(("paths", id(self)), lambda: self._paths(frame, loop_seconds))
 
-    def _paths(self, frame: Frame, loop_seconds: float) -> dict[int, Array]:
-        found = {}
-        for index, obj in enumerate(self.objects):
-            is_driven = obj.animation_data or obj.parent or len(obj.constraints) > 1
-            if (
-                is_driven
-                and self.strengths[index] > 0
-                and not self.bodies.sinks[index]
-                and track.is_moving(obj)
-            ):
-                path = _past_places(
-                    obj, frame, frame.number - wake.AGES * frame.fps, loop_seconds * frame.fps
-                )
-                if wake.is_under_way(path):
-                    found[index] = path - path[0] + self.course.places[index]
-        return found
+        def find() -> dict[int, Array]:
+            numbers = frame.number - wake.AGES * frame.fps
+            return {
+                index: path - path[0] + self.course.places[index]
+                for index in self.movers(frame)
+                if wake.is_under_way(path := _past_places(self.objects[index], frame, numbers, loop_seconds))
+            }
+
+        return frame.memo(("paths", id(self)), find)
 
 
-def _past_places(obj: Object, frame: Frame, numbers: Array, loop_frames: float) -> Array:
+def _is_driven(obj: Object) -> bool:
+    # The first test is the quick one, for a sea full of moored floaters.
+    return bool(obj.animation_data or obj.parent or len(obj.constraints) > 1) and track.is_moving(obj)
+
+
+def _past_places(obj: Object, frame: Frame, numbers: Array, loop_seconds: float) -> Array:
     """A closed course that is keyed for one loop only has also been sailed before that loop."""
-    if loop_frames:
+    if loop_frames := loop_seconds * frame.fps:
         ends = track.world_matrices(obj, frame, np.array([0, 1, loop_frames, loop_frames + 1]))[:, :2, 3]
         for start in (1, 0):
             if (

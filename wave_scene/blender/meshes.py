@@ -82,6 +82,11 @@ def mark_deforming(obj: Object) -> None:
         modifier.show_expanded = False
 
 
+def unmark_deforming(obj: Object) -> None:
+    if modifier := obj.modifiers.get(_MOTION_MODIFIER):
+        obj.modifiers.remove(modifier)
+
+
 def lock_interface(scene: Scene) -> None:
     """A render from the window writes meshes on another thread, which is safe only while the window waits."""
     if not scene.render.use_lock_interface:

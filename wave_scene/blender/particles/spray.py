@@ -1,22 +1,80 @@
-"""The spray part."""
+"""The spray part: drops from the breaking crests of the scene's ocean, and from bows on it."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
-from ...core.settings import setting
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...core.particles import spray
+from ...core.particles.spray import Drops, SpraySettings
+from .. import floaters, meshes
+from ..frame import Frame
 from ..part import Part
+from ..water import anchor, lookup, surfaces
+from . import materials, points
+
+_IS_FLYING = "_wave_has_spray"
+_WHITE = (0.9, 0.93, 0.95)
 
 
-@dataclass(frozen=True)
-class Settings:
-    amount: float = setting(0.0, "Spray", unit="factor")
-
-
-class _Part(Part[Settings]):
+class Spray(Part[SpraySettings]):
     name = "spray"
     label = "Spray"
-    description = "Spray"
-    icon = "MOD_PARTICLES"
-    settings_type = Settings
+    description = "Add spray from the ocean's breaking crests, and from the bows of moving floaters"
+    icon = "OUTLINER_OB_POINTCLOUD"
+    settings_type = SpraySettings
+    writes_mesh = True
+
+    def build(self, obj: Object, scene: Scene) -> None:
+        materials.assign(obj, "WATER")
+        materials.set_colors(obj, _WHITE, _WHITE)
+        points.build(obj, scene, self.read(obj).count)
+        obj.data[_IS_FLYING] = False
+
+    def maintain(self, obj: Object, scene: Scene) -> None:
+        points.maintain(obj)
+
+    def animate(self, obj: Object, frame: Frame) -> None:
+        settings = frame.settings(self, obj)
+        ocean = lookup.first_ocean(frame.objects("WATER"))
+        batches = _batches(settings, ocean, frame) if ocean else []
+        if batches or obj.data.get(_IS_FLYING):
+            positions = np.zeros((settings.count, 3), np.float32)
+            radii, ages = np.zeros((2, settings.count), np.float32)
+            for first, drops in batches:
+                slots = slice(first, first + len(drops.ages))
+                positions[slots] = meshes.transformed(frame.matrix(obj).inverted_safe(), drops.positions)
+                radii[slots], ages[slots] = drops.sizes * settings.size, drops.ages
+            points.write(obj, positions, radii, ages)
+            obj.data[_IS_FLYING] = bool(batches)
 
 
-SPRAY = _Part()
+def _batches(settings: SpraySettings, ocean: Object, frame: Frame) -> list[tuple[int, Drops]]:
+    """The drops in the air, each batch with the first vertex that it fills."""
+    surface = surfaces.of_water(ocean, frame)
+    sea = surface.sea
+    instant = replace(points.instant(frame), loop_seconds=sea.state.loop_seconds)
+    for_crests, for_bows = spray.split(settings.count)
+    batches = []
+    viewer = (
+        anchor.anchor(ocean, frame, sea.level) if surface.is_endless else surface.matrix.translation.xy[:]
+    )
+    if drops := spray.from_crests(settings, for_crests, sea, instant, viewer):
+        drops.sizes *= surface.covers(*drops.positions[:, :2].T)
+        batches.append((0, drops))
+    if group := floaters.afloat(frame).get(ocean):
+        # A hull keeps its share while it stops, so that the other hulls' drops do not change.
+        movers = group.movers(frame)
+        for index, path in group.paths(frame, sea.state.loop_seconds).items():
+            slots = np.array_split(np.arange(for_crests, for_crests + for_bows), len(movers))[
+                movers.index(index)
+            ]
+            if len(slots):
+                body, height = group.bodies.bodies[index], group.poses.pivots[index, 2]
+                batches.append(
+                    (int(slots[0]), spray.from_bow(settings, slots, sea, instant, body, path, height))
+                )
+    return batches
+
+
+SPRAY = Spray()

@@ -32,6 +32,7 @@ _WHITECAP_SECONDS = 9.0
 
 def build(obj: Object, settings: WaterSettings, scene: Scene) -> None:
     slots.assign(obj.data, "Wave Scene Ocean", material.new_ocean_material)
+    meshes.unmark_deforming(obj)
     quality.build(obj, settings)
     # The sun must reach the sea bed.
     obj.visible_shadow = False

@@ -10,6 +10,7 @@ from .. import meshes, versions
 from ..datablocks import key_of, stamp
 from ..frame import Frame
 from ..nodes import Graph, node_group
+from ..part import role_of
 from .attributes import add_attributes
 
 _KEY = "Wave Scene Render Quality"
@@ -66,7 +67,10 @@ def build(obj: Object, settings: WaterSettings) -> None:
 
 def _is_shared(obj: Object) -> bool:
     twin = render_twin(obj)
-    return twin.users > 1 and any(other != obj and render_twin(other) == twin for other in bpy.data.objects)
+    return any(
+        other != obj and role_of(other) == "WATER" and render_twin(other) == twin
+        for other in bpy.data.objects
+    )
 
 
 def maintain(obj: Object, settings: WaterSettings) -> None:

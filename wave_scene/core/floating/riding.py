@@ -19,8 +19,6 @@ Heights = Callable[[Array, Array, float], Array]
 # Three-point Gauss-Legendre quadrature over a footprint, in half-sizes.
 _NODES = np.stack(np.meshgrid(*[np.sqrt(0.6) * np.arange(-1, 2)] * 2), axis=-1).reshape(-1, 2)
 _WEIGHTS = np.outer(*[np.array([5, 8, 5]) / 18] * 2).ravel()
-# Keels and bilges shed eddies, which damp turning more than heave.
-_DAMPING = np.array([1.0, 2.0, 2.0])
 _STEEPEST = 0.7
 
 
@@ -29,7 +27,6 @@ class Fleet:
 
     def __init__(self, bodies: tuple[Body, ...], damping: tuple[float, ...]) -> None:
         self.bodies = bodies
-        self.damping = np.array(damping)[:, None] * _DAMPING
         (
             self.rest,
             self.pivot,
@@ -42,6 +39,11 @@ class Fleet:
         ) = (
             np.array([getattr(item, name) for item in bodies])
             for name in ("rest", "pivot", "draft", "half_size", "natural", "added_share", "sinks", "radius")
+        )
+        # A squat body makes few waves as it rocks; a long one makes many, and its keel sheds eddies.
+        turning = np.minimum(0.6 * self.half_size.max(axis=1) / self.half_size.min(axis=1), 2.5)
+        self.damping = np.array(damping)[:, None] * np.stack(
+            [np.ones_like(turning), turning, turning], axis=1
         )
 
     def response(self, frequency: Array, wavenumber: Array) -> Array:

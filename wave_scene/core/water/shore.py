@@ -20,7 +20,7 @@ _LEAST_DEPTH = 0.25
 # Land lower than this is washed over, and gives no shelter.
 _SHELTERING_HEIGHT = 1.2
 _LAND_SLOWNESS = 12.0
-_CALMEST_LEE = 0.25
+_CALMEST_LEE = 0.2
 _PERIOD_LADDER = 1.2
 
 
@@ -133,7 +133,7 @@ class Shore:
         height = shoaling(frequency, wet_depth, self.open_depth) * (
             1 + 0.18 * np.sin(0.53 * crest) * np.sin(0.31 * crest + 2.0)
         )
-        shaded = 1 - np.exp(-np.maximum(detour, 0) / (0.045 * self.reach))
+        shaded = 1 - np.exp(-np.maximum(detour, 0) / (0.025 * self.reach))
         exposure = 1 - (1 - _CALMEST_LEE) * shaded * self.influence
         return (
             phase.astype(np.float32),

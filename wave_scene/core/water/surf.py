@@ -83,7 +83,7 @@ class Surf:
         self._sway = heading * min(state.choppiness, 1.0)
         self._limit = np.maximum(depth * _BREAKING_AMPLITUDE, 1e-6)
         self._bed = -sites.depth[active]
-        self._swash = smoothstep(0.8 * self._run_up, 0.0, depth)
+        self._swash = smoothstep(min(0.8 * self._run_up, 0.35), 0.0, depth)
         self._reach = self._run_up * exposure[active]
         self._strength = float(smoothstep(0.05, 0.5, height)) * min(state.foam, 1.0)
         self._resolved = np.float32(1)

@@ -1,0 +1,121 @@
+"""Waves on a plane beach, and around an island."""
+
+import math
+
+import bpy
+import numpy as np
+import pytest
+from helpers import add, add_camera, attribute, world_points
+from hypothesis import given
+from hypothesis import strategies as st
+
+from wave_scene.blender.frame import Frame
+from wave_scene.blender.terrain.heights import height_grid
+from wave_scene.core.water import dispersion, travel
+
+SLOPE, PERIOD = 1 / 30, 12.0
+
+
+@pytest.fixture
+def beach(scene):
+    """Swell at 45° onto a beach whose shoreline is the Y axis, with the sea to the west."""
+    bpy.ops.mesh.primitive_plane_add(
+        size=1600, location=(-700, 0, -700 * SLOPE), rotation=(0, -math.atan(SLOPE), 0)
+    )
+    bed = bpy.context.object
+    add_camera((-70, 0, 10))
+    return add(
+        "water",
+        wind_speed=0,
+        swell_height=1,
+        wind_direction=math.pi / 4,
+        terrain=bed.name,
+        render_resolution=32,
+    )
+
+
+def complex_amplitudes(water, x, y):
+    """The part of the surface that has the swell's period."""
+    times = np.arange(0, 8 * PERIOD, PERIOD / 4)
+    heights = np.array([water.wave_scene.water_surface(np.stack([x, y], axis=1), time)[0] for time in times])
+    return (heights * np.exp(2j * np.pi * times / PERIOD)[:, None]).mean(axis=0)
+
+
+def test_swell_shortens_and_turns_towards_the_beach(beach):
+    depths = np.array([12.0, 6.0, 3.0, 2.2])
+    offsets = np.array([(-2, 0), (2, 0), (0, -2), (0, 2)])
+    x, y = np.broadcast_arrays(-depths[:, None] / SLOPE + offsets[:, 0], offsets[:, 1] + 0.0)
+    waves = complex_amplitudes(beach, x.ravel(), y.ravel()).reshape(-1, 4)
+    east, north = np.angle(waves[:, 1::2] / waves[:, ::2]).T / 4
+    assert np.hypot(east, north) == pytest.approx(
+        dispersion.wavenumber_at(2 * math.pi / PERIOD, depths), rel=0.1
+    )
+    # A 1 m swell breaks at a depth of about 2.2 m.
+    assert 5 < math.degrees(math.atan2(north[-1], east[-1])) < 15
+
+
+@pytest.mark.parametrize("wind", [0, 12])
+def test_waves_break_into_foam_and_stay_below_the_depth_limit(scene, beach, wind):
+    beach.wave_scene.water.wind_speed = wind
+    rest = attribute(beach, "wave_rest")
+    chosen = np.flatnonzero((np.abs(rest[:, 1]) < 10) & (rest[:, 0] > -400) & (rest[:, 0] < 5))
+    depth, heights, foam = -rest[chosen, 0] * SLOPE, [], []
+    for frame in range(0, 2400, 17):
+        scene.frame_set(frame)
+        heights.append(attribute(beach)[chosen, 2])
+        foam.append(attribute(beach, "wave_churn")[chosen])
+    heights, foam = np.array(heights), np.array(foam)
+    assert (4 * heights.std(axis=0) / np.maximum(depth, 1e-9))[depth > 0.4].max() < 0.6
+    breaking = foam[:, (depth > 1) & (depth < 1.8)]
+    assert breaking.max(axis=0).min() > 0.7
+    assert breaking.min(axis=0).max() < 0.3
+    assert foam[:, depth > 11].max() < 0.05
+    on_the_sand = (depth < -0.05) & (depth > -0.15)
+    is_covered = heights[:, on_the_sand] > -depth[on_the_sand]
+    assert 0.1 < is_covered.mean() < 0.9
+
+
+@pytest.fixture
+def island(scene):
+    terrain = add("terrain", resolution=96, erosion=0)
+    add_camera((-330, 0, 10))
+    return terrain, add("water", wind_speed=12, render_resolution=32)
+
+
+def roughness(water, x):
+    points = np.array([(x, y) for y in np.linspace(-50, 50, 20)])
+    return np.std([water.wave_scene.water_surface(points, time)[0] for time in range(0, 60, 7)])
+
+
+def test_the_lee_is_calmer_and_follows_the_terrain(island):
+    terrain, water = island
+    assert roughness(water, 400) < 0.6 * roughness(water, -400)
+    terrain.location.x = 800
+    assert roughness(water, 400) > 0.8 * roughness(water, -400)
+
+
+def test_no_water_pokes_through_the_land(scene, island):
+    terrain, water = island
+    water.wave_scene.water.wind_speed = 22
+    for frame in (1, 50, 333):
+        scene.frame_set(frame)
+        x, y, z = world_points(water).T
+        land = height_grid(terrain, Frame(scene), x, y)
+        assert (land > 1).sum() > 500
+        assert (z < land)[land > 1].all()
+
+
+def test_editing_the_terrain_moves_the_shore(scene, island):
+    terrain, water = island
+    assert attribute(water, "wave_shallows")[:, 0].min() < -10
+    for vertex in terrain.data.vertices:
+        vertex.co.z = -7
+    terrain.data.update()
+    scene.frame_set(2)
+    assert attribute(water, "wave_shallows")[:, 0].min() == pytest.approx(7)
+
+
+@given(st.floats(-4, 4))
+def test_a_plane_wave_in_open_water_is_not_delayed(direction):
+    delays = travel.delays(np.ones((1, 24, 24)), np.array([direction]), np.ones(1))
+    assert np.abs(delays).max() < 0.05
