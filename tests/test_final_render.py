@@ -9,6 +9,12 @@ from helpers import add, add_camera, render, set_up_render
 from wave_scene.blender import versions
 
 
+def crests():
+    """From above, with all that is below the mean level clipped away."""
+    add("water", kind="OCEAN", wind_speed=6)
+    bpy.context.scene.camera.data.clip_end = 30
+
+
 def floater():
     water = add("water", kind="OCEAN", wind_speed=12)
     bpy.ops.mesh.primitive_cube_add(size=1)
@@ -20,7 +26,7 @@ def floater():
 # What to add, where the camera stands and looks, and a frame rate at which it moves a few pixels.
 MOVERS = {
     "classic water": (lambda: add("water", kind="LINEAR", amplitude=2), (0, -42, 0), (0, 0, 0), 4),
-    "ocean": (lambda: add("water", kind="OCEAN", wind_speed=12), (0, -6, 1.5), (0, 0, 1.5), 6),
+    "ocean": (crests, (0, 0, 30), (0, 0, 0), 4),
     "crate": (lambda: add("crate"), (3, -5, 1), (0, 0, 0), 4),
     "fountain": (lambda: add("fountain", count=100, size=0.08), (0, -5, 1.5), (0, 0, 1.5), 12),
     "floater": (floater, (0, -5, 0), (0, 0, 0), 4),
