@@ -73,7 +73,7 @@ def test_motion_blur_in_cycles(scene, mover):
 @pytest.mark.eevee
 @pytest.mark.parametrize("mover", ["classic water", "crate"])
 def test_motion_blur_in_eevee(scene, mover):
-    """A mesh that deforms and an object that moves. Cycles draws points larger, so is no measure for those."""
+    """A mesh that deforms and an object that moves. Points differ in size between the engines."""
     add_silhouette(scene, mover)
     scene.eevee.motion_blur_steps = 4
     assert blur_error(scene, "eevee", 8) < 0.25

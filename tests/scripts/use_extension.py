@@ -17,7 +17,8 @@ def traces():
     handlers = [item for items in bpy.app.handlers if isinstance(items, list) for item in items]
     entries = [item for cls in classes for item in getattr(getattr(cls, "draw", None), "_draw_funcs", ())]
     owners = (bpy.types.Object, bpy.types.Scene, bpy.types.WindowManager)
-    properties = [name for owner in owners for name in owner.bl_rna.properties.keys() if "wave_scene" in name]
+    names = [item.identifier for owner in owners for item in owner.bl_rna.properties]
+    properties = [name for name in names if "wave_scene" in name]
     ours = [item.__qualname__ for item in (*classes, *handlers, *entries) if item.__module__.startswith(NAME)]
     return sorted([*ours, *properties, *dir(bpy.ops.wave_scene)])
 
