@@ -146,7 +146,13 @@ def test_a_second_preset_sets_the_first_aside(scene, build):
 def test_references_and_ground_mean_the_presets_own_terrain(scene, build):
     mine = add("terrain", resolution=8, shape="HILLS", height=500)
     mine.name = "Land"
-    land = {"part": "terrain", "name": "Land", "location": [5, 0, 7], "rotation": [0, 0, 1], "scale": [1, 1, 2]}
+    land = {
+        "part": "terrain",
+        "name": "Land",
+        "location": [5, 0, 7],
+        "rotation": [0, 0, 1],
+        "scale": [1, 1, 2],
+    }
     parts = [
         {"part": "water", "name": "Sea", "settings": {"kind": "LINEAR", "terrain": "Land"}},
         {"part": "fountain", "name": "Jet", "location": [20, 30, 1.5], "on_ground": True},
@@ -293,7 +299,9 @@ def test_windows_encodings_are_read(encoding):
 
 
 def test_pasted_text_and_numbers_with_a_point_are_read():
-    preset = parse(json.dumps(SMALL | {"format": 1.0, "frame_end": 9.0, "description": "a\u00a0b\nc"}).encode())
+    preset = parse(
+        json.dumps(SMALL | {"format": 1.0, "frame_end": 9.0, "description": "a\u00a0b\nc"}).encode()
+    )
     assert (preset.shot.description, preset.shot.frame_end) == ("a\u00a0b c", 9)
 
 

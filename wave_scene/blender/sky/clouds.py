@@ -102,7 +102,7 @@ def _cumulus(graph: Graph, rings: tuple[_Ring, ...], crowding: float) -> None:
         rank = groups.math("FLOOR").math("MULTIPLY_ADD", 0.618034, 0.29 * ring.repeats).math("FRACT")
         loss = rank.remap(cover.x * crowding - 0.05, cover.x * crowding, gap, 1.0)
         # EEVEE blurs the texture where `u` wraps, which is between two groups.
-        margin = groups.math("PINGPONG", 0.5).remap(0.012, 0.02)
+        margin = groups.math("PINGPONG", 0.5).remap(0.025, 0.04)
         opacity = (texel.z * (1.0 - loss) - loss * 0.2).smooth(0.01, 0.8, 0.0, margin)
         seen = graph.mix(opacity, seen, texel)
         covered = graph.mix(opacity, covered, 1.0)
