@@ -54,7 +54,7 @@ def _own_mesh(part: Part[Any], obj: Object) -> None:
         obj.data = obj.data.copy()
 
 
-def _maintain(frame: Frame) -> None:
+def maintain(frame: Frame) -> None:
     with quietly():
         for part in PARTS:
             for obj in frame.objects(part.role):
@@ -110,7 +110,7 @@ def _on_edit(scene: Scene, depsgraph: Depsgraph) -> None:
         return
     frame = Frame(scene, depsgraph)
     if frame.all_objects and _affects_parts(frame, depsgraph):
-        _maintain(frame)
+        maintain(frame)
         animate(frame)
 
 

@@ -11,6 +11,7 @@ from bpy.types import Camera, Image, Object, Scene
 
 from ...files.presets import CameraSettings
 from .. import cameras, handlers
+from ..bake.state import staleness
 from ..frame import scene_objects
 from ..meshes import lock_interface
 from ..part import quietly, role_of, with_role
@@ -124,6 +125,7 @@ CHECKS = {
     ),
     "DARK": Check("Add Sky", _when(_is_dark, "The scene has no world and no light."), _add_sky),
     "PART": Check("Rebuild", _first_problem, _rebuild_first),
+    "BAKE": Check("Bake Again", staleness, lambda _scene: bpy.ops.wave_scene.bake("INVOKE_DEFAULT", True)),
     "LOCK": Check(
         "Lock Interface",
         _when(

@@ -46,7 +46,7 @@ class Record:
 def load(obj: Object, scene: Scene) -> Record | None:
     """The record of `obj`, unless it is missing or stale."""
     stored = obj.get(_PROPERTY)
-    if not stored or stored.get("format") != _FORMAT or stored["key"] != _Sources(obj, scene).key:
+    if not stored or stored.get("format") != _FORMAT or stored["key"] != Sources(obj, scene).key:
         return None
     return Record(stored["first"], np.array(stored["matrices"]).reshape(-1, 4, 4))
 
@@ -63,7 +63,7 @@ def update(obj: Object, scene: Scene) -> None:
     # A farm narrows the frame range, which must leave the record as it is.
     if record and record.first <= first and last < record.first + len(record.matrices):
         return
-    sources = _Sources(obj, scene)
+    sources = Sources(obj, scene)
     if sources.is_simulated and not _is_baked(scene):
         discard(obj)
         return
@@ -118,7 +118,7 @@ def _without_offsets(objects: list[Object]) -> Iterator[None]:
             offsets.apply(obj, offset)
 
 
-class _Sources:
+class Sources:
     """Everything that the motion of an object comes from, and a key that changes with any of it."""
 
     def __init__(self, obj: Object, scene: Scene) -> None:

@@ -37,6 +37,10 @@ def render_twin(obj: Object) -> Object | None:
     return versions.modifier_input(modifier, _INPUT) if modifier else None
 
 
+def renders_twin(obj: Object) -> bool:
+    return render_twin(obj) is not None and _modifier(obj).show_render
+
+
 def _fill(mesh: Mesh, cells: int, bounded: bool) -> None:
     shape = f"{'patch' if bounded else 'rings'} {cells}"
     count, *faces = (patch if bounded else rings).topology(cells)
