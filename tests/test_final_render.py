@@ -101,3 +101,14 @@ def test_shuffled_chunks_match_one_straight_render(scene, tmp_path, preset):
     straight = render_straight(tmp_path / "straight")
     chunks = render_chunks(tmp_path / "shot.blend", [(4, 5), (1, 2), (3, 3)], tmp_path / "chunks")
     assert_same_frames(chunks, straight)
+
+
+def test_a_keyframed_floater_travels_in_a_render(scene, tmp_path):
+    add_silhouette(scene, "floater")
+    boat, scene.frame_end, scene.camera.location.y = bpy.context.object, 3, -15
+    for frame, boat.location.x in ((1, -3), (3, 3)):
+        boat.keyframe_insert("location", frame=frame)
+    scene.frame_set(1)
+    set_up_render("cycles", (32, 18), 2)
+    columns = [np.nonzero(picture[..., 0] > 0.3)[1].mean() for picture in render_straight(tmp_path)]
+    assert np.diff(columns) == pytest.approx([3 / 15 * 50 / 36 * 32] * 2, abs=3)

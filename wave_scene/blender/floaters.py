@@ -78,7 +78,7 @@ def measure(obj: Object, children: dict[Object, list[Object]], frame: Frame) -> 
     parts = hulls.members(obj, children)
     # A keyframed oar must not change the draft each time that the user edits something else.
     state = tuple(
-        (revisions.revision(part), part.animation_data or matrix.freeze()) for part, matrix in parts
+        (revisions.revision(part), part.animation_data or matrix.copy().freeze()) for part, matrix in parts
     )
     record = partial(hulls.record, obj, parts, upright, frame.depsgraph)
     if known:

@@ -98,8 +98,15 @@ def _before_frame(scene: Scene, _depsgraph: Depsgraph | None = None) -> None:
 @persistent
 def _on_frame(scene: Scene, depsgraph: Depsgraph) -> None:
     revisions.note_updates(depsgraph)
-    if not is_quiet():
-        animate(Frame(scene, depsgraph))
+    if is_quiet():
+        return
+    frame = Frame(scene, depsgraph)
+    animate(frame)
+    if depsgraph != depsgraph.view_layer.depsgraph:
+        # A render or an export copies a written object afresh from its stale original, losing its keyframes.
+        for obj in frame.all_objects:
+            if obj.animation_data:
+                obj.update_tag(refresh={"TIME"})
 
 
 @persistent

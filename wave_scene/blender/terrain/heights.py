@@ -39,7 +39,9 @@ def height_grid(obj: Object, frame: Frame, x: Any, y: Any) -> Array:
 def visible_mesh(obj: Object, frame: Frame) -> Any:
     """The original, unless something alters it: that alone is current once the handler has written to it."""
     if not obj.data.shape_keys and all(
-        item.type == "DISPLACE" and not item.strength for item in obj.modifiers
+        not (item.show_viewport or item.show_render)
+        or (item.type == "DISPLACE" and abs(item.strength) < 1e-20)
+        for item in obj.modifiers
     ):
         return obj.data
     depsgraph = frame.depsgraph or frame.scene.view_layers[0].depsgraph
