@@ -126,8 +126,9 @@ def test_a_patch_shows_the_same_waves_and_keeps_its_edges(x, y, angle, size):
     across = (size * math.cos(angle), size * math.sin(angle))
     layout = Patch(48, (x, y), across, (-across[1], across[0]))
     positions = sea.sheet(layout).positions
-    assert positions[:, 2] == pytest.approx(sea.parcels(*layout.rest[:, :2].T.astype(float))[:, 2], abs=0.02)
-    assert positions[:49, :2] == pytest.approx(layout.rest[:49, :2])
+    error = positions[:, 2] - sea.parcels(*layout.rest[:, :2].T.astype(float))[:, 2]
+    assert np.sqrt((error**2).mean()) < 0.01 * sea.state.significant_height
+    assert np.array_equal(positions[:49, :2], layout.rest[:49, :2])
 
 
 @given(st.floats(0.3, 40), st.floats(0, 100), st.integers(1, 500))

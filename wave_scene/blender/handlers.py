@@ -41,7 +41,9 @@ def setting_changed(part: Part[Any], obj: Object, name: str) -> None:
     try:
         with quietly():
             _own_mesh(part, obj)
-            part.changed(obj, scenes[0] if scenes else bpy.context.scene, name)
+            home = scenes[0] if scenes else bpy.context.scene
+            part.changed(obj, home, name)
+            part.maintain(obj, home)
     except Exception as error:
         problems.report(obj, error)
         return

@@ -12,8 +12,8 @@ from .spectrum import SeaState
 # Between these depths, in wavelengths, the trains take over from the open sea.
 _DEEP, _SHALLOW = 0.3, 0.17
 # Limits over the depth: the trains' amplitude, and the open sea's significant height.
-_BREAKING_AMPLITUDE = 0.16
-_CHOP_HEIGHT = 0.2
+_BREAKING_AMPLITUDE = 0.15
+_CHOP_HEIGHT = 0.17
 _ENCLOSED_HEIGHT = 0.45
 _SHEET_THICKNESS = 0.4
 _FOAM_FRONT = 0.9
