@@ -261,6 +261,15 @@ def test_no_rain_has_no_geometry_and_writes_nothing(scene, monkeypatch):
 
 def test_rain_shows_without_motion_blur(scene):
     add_camera((100, -9, 30))
-    bpy.ops.object.light_add(type="SUN", rotation=(1, 0, 1))
     add("rain", amount=1)
     assert (render(size=(160, 90))[..., 1] > 0.03).mean() > 0.05
+
+
+def test_rain_is_as_bright_as_the_sky(scene):
+    add_camera((100, -9, 30))
+    add("rain", amount=1, count=3000)
+    sky = add("sky")
+    scene.render.film_transparent = True
+    by_day = render(samples=1).mean()
+    sky.wave_scene.sky.time_of_day = 0
+    assert 0 < render(samples=1).mean() < 0.6 * by_day

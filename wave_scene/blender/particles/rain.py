@@ -10,14 +10,17 @@ from ...core.particles.engine import Instant
 from ...core.particles.rain import RainSettings
 from ...core.water.spectrum import SeaState
 from .. import meshes, slots, track
+from ..datablocks import set_uniform
 from ..frame import Frame
 from ..nodes import Graph, Socket, new_material, node_group
 from ..part import Part
+from ..sky import uniforms
 from ..water import lookup
 from ..water.part import WATER
-from . import materials, points
+from . import points
 
 _OPACITY = "opacity"
+_COLOR = "wave_color"
 # The first vertex of the mesh alone tells whether it rains at all.
 _IS_RAINING = "is_raining"
 
@@ -47,6 +50,7 @@ class Rain(Part[RainSettings]):
     def animate(self, obj: Object, frame: Frame) -> None:
         settings, mesh = frame.settings(self, obj), obj.data
         share = rain.amount(settings, frame.weather)
+        set_uniform(obj, _COLOR, settings.color)
         if share > 0:
             instant = points.instant(frame)
             corners, opacities = rain.streaks(
@@ -95,13 +99,18 @@ def _only_while_raining(graph: Graph) -> None:
 
 
 def _surface(graph: Graph) -> Socket:
-    drop = materials.scattering(graph, (0.8, 0.85, 0.9))
+    """A drop shows the sky around it. Taking that from the horizon is far cheaper than lighting it."""
+    sunward, far_side = (uniforms.read(graph, f"{name}_0")[0] for name in uniforms.DOME_PARTS[:2])
+    sky = (sunward + far_side) * 0.9
+    light = graph.mix(sky.z.math("GREATER_THAN", 0.0), (0.7, 0.7, 0.7), sky)
+    drop = graph.node("Emission", {"Color": light * graph.uniform(_COLOR)[0]}).out
     return graph.mix(graph.attribute(_OPACITY)["Fac"], graph.node("BsdfTransparent").out, drop)
 
 
 def _material(name: str) -> Material:
     material = new_material(name, _surface)
     material.surface_render_method = "BLENDED"
+    material.cycles.emission_sampling = "NONE"
     material.diffuse_color = (0.8, 0.85, 0.9, 0.3)
     return material
 

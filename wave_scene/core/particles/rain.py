@@ -33,6 +33,9 @@ class RainSettings:
     streak: float = setting(
         0.03, "A streak is as long as a drop falls in this time", unit="s", min=0.001, max=0.5, soft_max=0.1
     )
+    color: tuple[float, float, float] = setting(
+        (1.0, 1.0, 1.0), "Tints the light that drops take from the sky", unit="color"
+    )
     opacity: float = setting(0.35, "How much a streak covers what is behind it", unit="factor")
 
 
