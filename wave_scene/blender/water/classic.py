@@ -16,6 +16,7 @@ _LOOK = "wave_classic"
 # Tint; repeats.
 _TINT = "wave_tint"
 _CLARITY = "wave_clarity"
+_MOSTLY_HIDDEN = 0.75
 # Red is lost first.
 _MURK_POWERS = (1.8, 1.0, 0.9)
 
@@ -28,7 +29,12 @@ def build(obj: Object, settings: ClassicWaterSettings) -> None:
     meshes.mark_deforming(obj)
     # Light passes through; this spares EEVEE drawing it into every shadow map.
     obj.visible_shadow = False
-    slots.assign(mesh, "Wave Scene Classic Water", _material)
+    # Only a blended surface can add to all that is behind it, but EEVEE draws one slowly and mirrors no
+    # object in it. Murky water hides most of what is behind, so it can be dithered.
+    if settings.murk >= _MOSTLY_HIDDEN:
+        slots.assign(mesh, "Wave Scene Murky Classic Water", lambda name: _material(name, "DITHERED"))
+    else:
+        slots.assign(mesh, "Wave Scene Classic Water", lambda name: _material(name, "BLENDED"))
 
 
 def animate(obj: Object, settings: ClassicWaterSettings, frame: Frame) -> None:
@@ -60,8 +66,8 @@ def _surface(graph: Graph) -> Socket:
     return with_haze(graph, graph.node("AddShader", {0: added, 1: behind}).out)
 
 
-def _material(name: str) -> Material:
+def _material(name: str, method: str) -> Material:
     material = new_material(name, _surface)
-    material.surface_render_method = "BLENDED"
+    material.surface_render_method = method
     material.diffuse_color = (0.05, 0.3, 0.5, 0.8)
     return material

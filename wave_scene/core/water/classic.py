@@ -64,7 +64,9 @@ class ClassicWaterSettings(CommonWaterSettings):
     )
     repeats: int = setting(1, "How often the texture repeats across the water", min=1, max=1000, when=CLASSIC)
     facets: float = setting(0.5, "How much its slope shades each flat face", unit="factor", when=CLASSIC)
-    murk: float = setting(0.0, "Dims what is behind the water, such as a sunlit bed", unit="factor", when=CLASSIC)
+    murk: float = setting(
+        0.0, "Dims what is behind the water, such as a sunlit bed", unit="factor", rebuilds=True, when=CLASSIC
+    )
     gloss: float = setting(0.0, "Adds reflections of the scene", unit="factor", when=CLASSIC)
 
 
