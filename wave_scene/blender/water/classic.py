@@ -29,8 +29,8 @@ def build(obj: Object, settings: ClassicWaterSettings) -> None:
     meshes.mark_deforming(obj)
     # Light passes through; this spares EEVEE drawing it into every shadow map.
     obj.visible_shadow = False
-    # Only a blended surface can add to all that is behind it, but EEVEE draws one slowly and mirrors no
-    # object in it. Murky water hides most of what is behind, so it can be dithered.
+    # Only a blended surface can add to all that is behind it, but EEVEE mirrors no object in one.
+    # Murky water hides most of what is behind, so it can be dithered.
     if settings.murk >= _MOSTLY_HIDDEN:
         slots.assign(mesh, "Wave Scene Murky Classic Water", lambda name: _material(name, "DITHERED"))
     else:
@@ -50,7 +50,11 @@ def _surface(graph: Graph) -> Socket:
     look, gloss = graph.uniform(_LOOK)
     tint, repeats = graph.uniform(_TINT)
     at = (graph.node("TexCoord")["UV"] + graph.vector(look.x, 0.0)) * repeats
-    color = graph.image(texture("water.png"), at)["Color"] * tint
+    # Without a GPU, a filtered lookup at a grazing angle takes EEVEE minutes. Samples that are scattered
+    # over one texel average to the same as linear filtering.
+    image = texture("water.png")
+    scatter = (graph.node("TexWhiteNoise", {"Vector": at})["Color"] - 0.5) / image.size[0]
+    color = graph.image(image, at + scatter, interpolation="Closest")["Color"] * tint
     color = graph.mix(look.y, color, color * color)
     # A level face adds exactly the colour.
     slope = graph.node("NewGeometry")["Normal"].math("DOT_PRODUCT", (-3.0, -2.0, 0.0))
