@@ -101,7 +101,9 @@ def _only_while_raining(graph: Graph) -> None:
 def _surface(graph: Graph) -> Socket:
     """A drop shows the sky around it. Taking that from the horizon is far cheaper than lighting it."""
     sunward, far_side = (uniforms.read(graph, f"{name}_0")[0] for name in uniforms.DOME_PARTS[:2])
-    sky = (sunward + far_side) * 0.9
+    # The sky hands over the fourth roots of its colours.
+    root = (sunward + far_side) * 0.5
+    sky = root * root * root * root * 1.8
     light = graph.mix(sky.z.math("GREATER_THAN", 0.0), (0.7, 0.7, 0.7), sky)
     drop = graph.node("Emission", {"Color": light * graph.uniform(_COLOR)[0]}).out
     return graph.mix(graph.attribute(_OPACITY)["Fac"], graph.node("BsdfTransparent").out, drop)
