@@ -101,12 +101,13 @@ def test_a_mistake_gets_a_clear_error_and_writes_nothing(arguments, message):
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
-def test_an_interrupt_stops_cleanly():
-    arguments = ["render", "crate.json", "-o", "frames", "--frames", "1-9999", *SMALL]
+@pytest.mark.parametrize("interrupt", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_stops_cleanly(interrupt):
+    arguments = ["render", "crate.json", "-o", "frames", "--frames", "1-200", *SMALL]
     with subprocess.Popen([*COMMAND, *arguments], stderr=subprocess.PIPE, text=True) as process:
         while process.poll() is None and not Path("frames/0001.png").exists():
             time.sleep(0.02)
-        process.send_signal(signal.SIGINT)
+        process.send_signal(interrupt)
         assert process.communicate(timeout=60)[1].endswith("wave-scene: stopped\n")
     assert process.returncode == 130
 

@@ -4,6 +4,7 @@ import argparse
 import os
 import re
 import shutil
+import signal
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -79,6 +80,8 @@ def _run(options: argparse.Namespace) -> None:
 def main() -> NoReturn:
     options = _parser().parse_args()
     _silence_blender()
+    for interrupt in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(interrupt, signal.default_int_handler)
     status = 0
     try:
         _run(options)
