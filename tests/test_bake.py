@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 from wave_scene.blender import meshes, versions
 from wave_scene.blender.bake import channels, state
+from wave_scene.blender.datablocks import uniform_names
 from wave_scene.blender.render import checks
 from wave_scene.files.point_cache import PointCache
 
@@ -82,7 +83,34 @@ def inventory():
     ]
 
 
-def add_the_rest(scene):
+def everything_shown():
+    """Every attribute, pose, uniform and light value that Blender evaluates, by frame, owner and name."""
+    scene, found = bpy.context.scene, {}
+    for number in (3, 1):
+        scene.frame_set(number)
+        for block in map(evaluated, (*scene.objects, scene.world)):
+            values = {name: block[name][:] for name in uniform_names(block)}
+            kind = getattr(block, "type", "")
+            if kind:
+                values["pose"] = np.array(block.matrix_world)
+            if kind == "LIGHT":
+                values["light"] = (block.data.energy, block.data.cutoff_distance, *block.data.color)
+            for item in block.data.attributes if kind == "MESH" else ():
+                if item.data_type.startswith("FLOAT") and not item.name.startswith("."):
+                    values[item.name] = meshes.read(block.data, item.name)
+            found |= {(number, block.name, name): value for name, value in values.items()}
+    return found
+
+
+def assert_shows(expected):
+    shown = everything_shown()
+    assert shown.keys() == expected.keys()
+    for name, values in expected.items():
+        np.testing.assert_allclose(shown[name], values, rtol=1e-6, atol=1e-5, err_msg=str(name))
+
+
+def add_the_rest(scene, shore=False):
+    scene.objects["Water"].wave_scene.water.shore = shore
     sky = add("sky")
     key(sky.wave_scene.sky, "weather", {1: 0.5, 4: 0.9})
     key(sky.wave_scene.sky, "sun_direction", {1: 0.0, 4: 1.0})
@@ -104,6 +132,7 @@ def add_the_rest(scene):
 @pytest.mark.parametrize("motion_blur", [True, pytest.param(False, marks=pytest.mark.slow)])
 def test_chunks_of_a_moved_bake_match_live_without_the_add_on(scene, shot, tmp_path, motion_blur):
     add_the_rest(scene)
+    scene.camera.data.lens = 16
     scene.render.use_motion_blur, scene.render.use_persistent_data = motion_blur, not motion_blur
     live = render_straight(tmp_path / "live")
     bpy.ops.wave_scene.bake()
@@ -144,28 +173,34 @@ def test_what_only_the_render_shows_is_baked_with_its_keyframes(scene, shot):
     water = scene.objects["Water"]
     key(water.wave_scene.water, "wind_speed", {1: 5.0, 4: 18.0})
     live = played()
-    water.hide_viewport = scene.objects["Buoy"].hide_viewport = scene.camera.hide_viewport = True
+    hidden = bpy.data.collections.new("Hidden")
+    scene.collection.children.link(hidden)
+    hidden.objects.link(water)
+    scene.collection.objects.unlink(water)
+    hidden.hide_viewport = scene.objects["Buoy"].hide_viewport = scene.camera.hide_viewport = True
     bpy.ops.wave_scene.bake()
-    water.hide_viewport = scene.objects["Buoy"].hide_viewport = False
+    assert scene.camera.hide_viewport and water.users_collection == (hidden,)
+    hidden.hide_viewport = scene.objects["Buoy"].hide_viewport = False
     assert_plays(live)
 
 
-def test_freeing_gives_back_the_scene_and_its_shared_action(scene, shot):
-    add_the_rest(scene)
+def test_every_part_bakes_twice_and_comes_back_with_its_shared_action(scene, shot):
+    add_the_rest(scene, shore=True)
+    scene.frame_end = 3
     buoy = scene.objects["Buoy"]
     twin = buoy.copy()
     scene.collection.objects.link(twin)
     twin.delta_location.y = 4
     buoy.driver_add("color", 0).driver.expression = "frame"
-    live, before = played(), inventory()
+    live, before = everything_shown(), inventory()
     bpy.ops.wave_scene.bake()
     assert twin.animation_data.action == buoy.animation_data.action
     bpy.ops.wave_scene.bake()
-    assert_plays(live)
+    assert_shows(live)
     assert len(list(shot.glob("shot_bake/*"))) == 1
     bpy.ops.wave_scene.free_bake()
     assert inventory() == before
-    assert_plays(live)
+    assert_shows(live)
     assert not (shot / "shot_bake").exists()
 
 

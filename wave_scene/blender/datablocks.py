@@ -64,16 +64,41 @@ def set_uniform(block: ID, name: str, values: Sequence[float]) -> None:
         block.update_tag(**({"refresh": {"OBJECT"}} if isinstance(block, bpy.types.Object) else {}))
 
 
+def _all_blocks() -> Iterator[ID]:
+    return (block for kind in _KINDS for block in getattr(bpy.data, kind))
+
+
+def _remover() -> Callable[[], None]:
+    """A function that removes every datablock made from now on."""
+    before = {block.session_uid for block in _all_blocks()}
+    return lambda: bpy.data.batch_remove([item for item in _all_blocks() if item.session_uid not in before])
+
+
 @contextlib.contextmanager
 def transaction() -> Iterator[None]:
     """Remove every datablock made inside, if the work fails or is cancelled."""
-
-    def all_blocks() -> Iterator[ID]:
-        return (block for kind in _KINDS for block in getattr(bpy.data, kind))
-
-    before = {block.session_uid for block in all_blocks()}
+    remove_new = _remover()
     try:
         yield
     except BaseException:
-        bpy.data.batch_remove([block for block in all_blocks() if block.session_uid not in before])
+        remove_new()
         raise
+
+
+@contextlib.contextmanager
+def scratch() -> Iterator[None]:
+    """Remove every datablock made inside, however the work ends."""
+    remove_new = _remover()
+    try:
+        yield
+    finally:
+        remove_new()
+
+
+def uniform_names(block: ID) -> list[str]:
+    """What `set_uniform` has stored on `block`."""
+    return [
+        name
+        for name, value in block.items()
+        if name.startswith("wave_") and getattr(value, "typecode", "") == "d" and len(value) == 4
+    ]

@@ -18,7 +18,7 @@ from .part import role_of
 # Custom properties; a leading underscore keeps them out of the user's panels.
 _SIGNATURE = "_wave_hull_signature"
 _HULL = "_wave_hull"
-_SOLID_TYPES = ("MESH", "CURVE", "SURFACE", "FONT", "META")
+SOLID_TYPES = ("MESH", "CURVE", "SURFACE", "FONT", "META")
 _MOST_HITS = 64
 # For each way that an object can stand, the rotation from its axes to upright ones.
 UPRIGHTS = np.array(
@@ -65,7 +65,7 @@ def family_tree() -> dict[Object, list[Object]]:
 def _geometry(parts: list[tuple[Object, Matrix]], depsgraph: Depsgraph | None) -> tuple[Array, Array]:
     points, triangles, count = [], [], 0
     for member, matrix in parts:
-        if member.type not in _SOLID_TYPES:
+        if member.type not in SOLID_TYPES:
             continue
         source = member.evaluated_get(depsgraph) if depsgraph else member
         mesh = source.to_mesh()

@@ -10,7 +10,7 @@ from bpy.types import ID, Object, Scene
 from ...core.arrays import Array
 from ...files.point_cache import BYTES_PER_POINT
 from .. import hulls, meshes
-from ..datablocks import key_of
+from ..datablocks import key_of, uniform_names
 from ..frame import Frame
 from ..water import quality
 from . import curves
@@ -138,12 +138,7 @@ def value_paths(objects: list[Object], scene: Scene) -> list[tuple[ID, str]]:
     """Uniforms, the values of lights, and the places of the lights that are helpers."""
     everything = with_helpers(objects)
     worlds = [scene.world] if scene.world and is_local(scene.world) else []
-    paths = [
-        (block, f'["{name}"]')
-        for block in (*everything, *worlds)
-        for name, value in block.items()
-        if name.startswith("wave_") and getattr(value, "typecode", "") == "d" and len(value) == 4
-    ]
+    paths = [(block, f'["{name}"]') for block in (*everything, *worlds) for name in uniform_names(block)]
     for obj in everything:
         if obj.type == "LIGHT":
             paths += [
