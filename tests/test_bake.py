@@ -231,18 +231,21 @@ def test_files_stay_until_no_saved_file_needs_them(shot, tmp_path, copy):
     assert not caches(shot)
 
 
-@pytest.mark.parametrize("is_saved", [False, True])
-def test_undoing_a_free_never_leaves_frozen_water(shot, is_saved):
+def test_undo_brings_a_freed_bake_back_until_the_file_is_saved(shot):
     live = played()
-    bpy.ops.ed.undo_push()
-    bpy.ops.wave_scene.bake()
-    if is_saved:
-        bpy.ops.wm.save_mainfile()
-    bpy.ops.ed.undo_push()
-    bpy.ops.wave_scene.free_bake()
+    for operator in (bpy.ops.wave_scene.bake, bpy.ops.wave_scene.free_bake):
+        bpy.ops.ed.undo_push()
+        operator()
     bpy.ops.ed.undo_push()
     bpy.ops.ed.undo()
-    assert state.is_baked(bpy.context.scene) == is_saved
+    assert state.is_baked(bpy.context.scene) and not state.staleness(bpy.context.scene)
+    assert_plays(live)
+    bpy.ops.ed.redo()
+    bpy.ops.wm.save_mainfile()
+    assert not caches(shot)
+    bpy.ops.ed.undo()
+    assert "missing" in state.staleness(bpy.context.scene)
+    bpy.ops.wave_scene.free_bake()
     assert_plays(live)
 
 

@@ -34,8 +34,8 @@ class WAVE_SCENE_OT_free_bake(Action, Operator):
     def run(self, context: Context) -> None:
         if not state.is_baked(context.scene):
             raise WaveSceneError("The scene is not baked.")
-        if users := state.free(context.scene, context.view_layer):
-            self.report({"INFO"}, f"The bake's files stay while the saved {users[0].name} plays from them.")
+        if state.free(context.scene, context.view_layer):
+            self.report({"INFO"}, "The bake's files go when you save, unless another file plays from them.")
 
 
 class WAVE_SCENE_PT_bake(SidebarPanel, Panel):

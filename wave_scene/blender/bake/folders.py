@@ -17,9 +17,8 @@ from .channels import size_text
 FORMAT = 1
 _MANIFEST = "bake.json"
 
-# The folders that this run of Blender made or freed: undo and saving decide what becomes of them.
+# The folders that this run of Blender made or freed, which `sweep` may delete.
 _watched: set[Path] = set()
-_deleted: set[Path] = set()
 # The objects of the open file as it is on disk, since Blender refuses to look into that one.
 _stored_names: dict[Path, list[str]] = {}
 
@@ -106,22 +105,24 @@ def _plays_from(blend: Path, folder: Path) -> bool:
         return blend.exists()
 
 
-def release(folders: set[Path]) -> list[Path]:
-    """Delete `folders`, and those from before, that nothing needs. Returns the saved files that need some."""
+def release(folders: set[Path]) -> bool:
+    """The scene is done with `folders`. Returns whether some stay, for undo or for a saved file."""
     _watched.update(folders)
-    needing = []
+    if bpy.app.background and not bpy.ops.ed.undo.poll():
+        sweep()
+    return bool(_watched & folders)
+
+
+def sweep() -> None:
+    """Delete the bakes that were made or freed here, and that neither the open data nor a saved file needs."""
     for folder in sorted(_watched):
         manifest = _manifest(folder)
         if manifest is None or _has_marker(bpy.data.objects.keys(), folder):
             continue
         blends = (*sorted(folder.parents[1].glob("*.blend")), *map(Path, manifest["users"]))
-        if user := next((blend for blend in blends if _plays_from(blend, folder)), None):
-            needing += [user] * (folder in folders)
-        else:
+        if not any(_plays_from(blend, folder) for blend in blends):
             _delete(folder, manifest["files"])
             _watched.remove(folder)
-            _deleted.add(folder)
-    return needing
 
 
 def _delete(folder: Path, names: list[str]) -> None:
@@ -139,11 +140,6 @@ def _remove_if_empty(folder: Path) -> None:
         folder.rmdir()
 
 
-def was_deleted(folder: Path) -> bool:
-    return folder in _deleted
-
-
 def forget() -> None:
     _watched.clear()
-    _deleted.clear()
     _stored_names.clear()

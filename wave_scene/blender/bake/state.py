@@ -151,8 +151,8 @@ def _strip(scene: Scene) -> set[Path]:
     return used
 
 
-def free(scene: Scene, layer: ViewLayer) -> list[Path]:
-    """Return to the live scene. Returns the saved files for whose sake the bake's files stay."""
+def free(scene: Scene, layer: ViewLayer) -> bool:
+    """Return to the live scene. Returns whether the bake's files stay for now."""
     changes = _changes([obj for obj in Frame(scene).all_objects if channels.is_local(obj)])
     with quietly():
         used = _strip(scene)
@@ -193,28 +193,15 @@ def _on_saved(path: str, *_arguments: Any) -> None:
         for folder in _folders(scene):
             folders.note_user(folder, Path(path))
     folders.note_stored(Path(path))
-    folders.release(set())
-
-
-@persistent
-def _on_undo(*_arguments: Any) -> None:
-    """Undo cannot bring files back, so a scene that it leaves without them goes live."""
-    for scene in filter(marker_of, bpy.data.scenes):
-        if any(map(folders.was_deleted, _folders(scene))):
-            free(scene, scene.view_layers[0])
+    folders.sweep()
 
 
 @persistent
 def _on_load(*_arguments: Any) -> None:
     """A bake that was never saved goes with the file that it was made in."""
-    folders.release(set())
+    folders.sweep()
     folders.forget()
     folders.note_stored(Path(bpy.data.filepath))
 
 
-HANDLERS = (
-    ("save_post", _on_saved),
-    ("undo_post", _on_undo),
-    ("redo_post", _on_undo),
-    ("load_post", _on_load),
-)
+HANDLERS = (("save_post", _on_saved), ("load_post", _on_load))

@@ -1,5 +1,6 @@
 """A looping patch of water and its floaters, as morph targets and keyframes."""
 
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -116,7 +117,7 @@ def _morph(obj: Object, shapes: list[Array], times: Array) -> None:
 def _move(obj: Object, matrices: list[Matrix], times: Array) -> None:
     obj.rotation_mode = "QUATERNION"
     places, turns, scales = zip(*(matrix.decompose() for matrix in matrices), strict=True)
-    for earlier, turn in zip(turns, turns[1:], strict=False):
+    for earlier, turn in pairwise(turns):
         if turn.dot(earlier) < 0:
             turn.negate()
     for path, values in (("location", places), ("rotation_quaternion", turns), ("scale", scales)):
