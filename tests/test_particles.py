@@ -173,6 +173,7 @@ def test_the_fountain_shows_blurs_and_hides_in_eevee(scene):
     check_a_blurred_fountain(scene, "eevee")
 
 
+@pytest.mark.skipif(not versions.POINTS_READ_UNIFORMS, reason="This Cycles gives points no uniforms")
 def test_colour_fades_over_life(scene):
     colors = {"color": (1, 0, 0), "end_color": (0, 0, 1), "fade": 1}
     add("fountain", count=500, size=0.05, gravity=0, lift=0, spread=0, wind=(8, 0), bounds=4, **colors)

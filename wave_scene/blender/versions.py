@@ -82,3 +82,7 @@ def strips(sequence_editor: Any) -> Any:
 def reset_white_balance(view_settings: Any) -> None:
     if bpy.app.version >= (4, 3, 0):
         view_settings.use_white_balance = False
+
+
+# Earlier, Cycles gives a point cloud zeros for every uniform.
+POINTS_READ_UNIFORMS = bpy.app.version >= (4, 5, 0)

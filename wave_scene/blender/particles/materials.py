@@ -1,10 +1,11 @@
 """What particles are made of. Colours come from the object, so that all can share these."""
 
+import math
 from collections.abc import Callable, Sequence
 
 from bpy.types import Material, Object
 
-from .. import slots
+from .. import slots, versions
 from ..datablocks import set_uniform
 from ..nodes import Graph, Socket, new_material
 from ..sky.haze import with_haze
@@ -14,6 +15,8 @@ _START, _END = "wave_start_color", "wave_end_color"
 
 def set_colors(obj: Object, start: Sequence[float], end: Sequence[float]) -> None:
     """The colours at ages 0 and 1."""
+    if not versions.POINTS_READ_UNIFORMS and math.dist(obj.color[:3], start) > 1e-6:
+        obj.color[:3] = start
     set_uniform(obj, _START, start)
     set_uniform(obj, _END, end)
 
@@ -30,7 +33,11 @@ def scattering(graph: Graph, color: Socket | tuple[float, float, float]) -> Sock
 
 
 def _color(graph: Graph) -> Socket:
-    return graph.mix(graph.attribute("age")["Fac"], graph.uniform(_START)[0], graph.uniform(_END)[0])
+    start, _ = graph.uniform(_START)
+    color = graph.mix(graph.attribute("age")["Fac"], start, graph.uniform(_END)[0])
+    if versions.POINTS_READ_UNIFORMS:
+        return color
+    return graph.mix(start.math("LENGTH").math("GREATER_THAN", 0.0), graph.node("ObjectInfo")["Color"], color)
 
 
 def _plain(graph: Graph) -> Socket:
