@@ -6,7 +6,7 @@ from .datablocks import set_uniform
 from .nodes import Graph, node_group
 
 # Per metre of clear coastal water, in red, green and blue.
-ABSORPTION = (0.36, 0.062, 0.045)
+ABSORPTION = (0.55, 0.075, 0.055)
 _UNIFORM = "wave_waterline"
 
 

@@ -4,65 +4,21 @@ import math
 
 from bpy.types import Material
 
-from ..datablocks import texture
 from ..nodes import Graph, Socket, new_material, node_group
 from ..sky.haze import sun_light, with_haze
 from ..wetness import ABSORPTION
 from . import attributes
 from .detail import ripples
+from .foam import SEA_UNIFORM, clock, foam_cover, foam_texture
 
-# Level, significant height, how rare whitecaps are in standard deviations, and wind speed.
-SEA_UNIFORM = "wave_sea"
-# Cosine and sine of the phase in a far whitecap's life.
-CLOCK_UNIFORM = "wave_clock"
 _UP = (0.0, 0.0, 1.0)
 # For an index of refraction of 1.333.
 _HEAD_ON_REFLECTANCE = 0.0204
 
 
-def _foam_texture(graph: Graph, place: Socket, metres: float) -> Socket:
-    """Red is lace, evenly spread from 0 to 1; green is small blots; blue is broad patches."""
-    return graph.image(texture("foam.png", is_data=True), place / metres)["Color"]
-
-
-def _clock(graph: Graph) -> Socket:
-    clock, _ = graph.uniform(CLOCK_UNIFORM)
-    return clock.y.math("ARCTAN2", clock.x)
-
-
-@node_group("Wave Scene Foam")
-def _foam(graph: Graph) -> None:
-    """Outputs: how much foam there is, and how much of the surface its lace covers."""
-    place, detail = graph.input("Place", "Vector"), graph.input("Detail")
-    gain, gusts = graph.input("Gain"), graph.input("Gusts")
-    sea, wind = graph.uniform(SEA_UNIFORM)
-    # Far rings are too coarse for whitecaps, so there the shader has its own, which flare and fade.
-    far = _foam_texture(graph, place, 430.0)
-    age = (_clock(graph) / (2 * math.pi) + far.z * 7.0).math("FRACT")
-    measure = (
-        (far.y - 0.5) * 8.0 - age * 1.6 - age.smooth(0.12, 0.0, 0.0, 4.0) - age.smooth(0.7, 1.0, 0.0, 3.0)
-    )
-    far_caps = (measure - sea.z + gusts).remap(-1.0, -0.1) * gain
-    whitecaps = graph.mix(detail.remap(2.9, 3.9), graph.attribute(attributes.FOAM)["Fac"], far_caps)
-    amount = whitecaps.math("MAXIMUM", graph.attribute(attributes.CHURN)["Fac"])
-
-    coarse, fine = _foam_texture(graph, place, 23.0), _foam_texture(graph, place + (3.1, 7.7, 0.0), 5.3)
-    lace = coarse.x * 0.55 + fine.x * 0.45
-    # A gale leaves old foam all over the sea.
-    scum = wind.remap(11.0, 24.0, 0.0, 0.3) * (far.y.smooth(0.4, 0.66) * 0.7 + coarse.z * 0.4)
-    thickness = amount.math("MAXIMUM", scum) * 1.12 + lace - 1.0
-    graph.output("Amount", amount)
-    graph.output(
-        "Cover",
-        thickness.smooth(-0.06, 0.3)
-        * thickness.remap(0.0, 0.7, 0.75, 1.0)
-        * (amount + scum).remap(0.0, 0.12),
-    )
-
-
 def _hull_ripples(graph: Graph, hull: Socket, normal: Socket) -> Socket:
     """Rings too fine for the mesh."""
-    phase = hull * (2 * math.pi / 0.32) - _clock(graph) * 18.0
+    phase = hull * (2 * math.pi / 0.32) - clock(graph) * 18.0
     height = phase.math("SINE") * hull.smooth(1.3, 0.0) * 0.006
     return graph.node("Bump", {"Height": height, "Distance": 1.0, "Normal": normal}).out
 
@@ -114,7 +70,7 @@ def _ocean(graph: Graph) -> None:
     strength = graph.input(
         "Ripples", default=1.0, min_value=0.0, max_value=3.0, description="Strength of the smallest waves"
     )
-    foam_color = graph.input("Foam Color", "Color", (0.8, 0.82, 0.82))
+    foam_color = graph.input("Foam Color", "Color", (0.86, 0.88, 0.88))
 
     rest, shallows = (
         graph.attribute(attributes.REST)["Vector"],
@@ -133,7 +89,7 @@ def _ocean(graph: Graph) -> None:
     gusts = noise.z.remap(0.3, 0.7, -0.35, 0.25)
     rippling = strength * (1.0 + gusts) * depth.remap(0.0, 0.6, 0.35, 1.0)
     waves = graph.group(ripples(), {"Place": bent, "Detail": detail, "Gain": gain, "Strength": rippling})
-    foam = graph.group(_foam(), {"Place": bent, "Detail": detail, "Gain": gain, "Gusts": gusts})
+    foam = graph.group(foam_cover(), {"Place": bent, "Detail": detail, "Gain": gain, "Gusts": gusts})
 
     normal, facing = _facing_normal(graph, waves["Slope"], waves["Seen"], hull)
     unseen = waves["Unseen"].math("MAXIMUM", 1e-6)
@@ -146,7 +102,7 @@ def _ocean(graph: Graph) -> None:
     # The bed is partly seen and partly painted: EEVEE has no tinted transparency that keeps reflections.
     path = depth * 2.0 / clarity
     clear = graph.vector(*((path * -rate).math("EXPONENT") for rate in ABSORPTION))
-    caustics = _foam_texture(graph, bent + waves["Slope"] * depth.math("MINIMUM", 3.0) * 0.6, 14.0)
+    caustics = foam_texture(graph, bent + waves["Slope"] * depth.math("MINIMUM", 3.0) * 0.6, 14.0)
     bed = sand * (caustics.x * 0.4 + 0.75)
     bubbles = glow_color * (foam["Amount"] * 0.3)
     color = deep * (1.0 - clear) + bed * clear + bubbles

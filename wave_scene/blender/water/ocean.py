@@ -22,7 +22,7 @@ from ..datablocks import set_uniform
 from ..frame import Frame
 from ..part import role_of
 from ..wetness import set_waterline
-from . import anchor, attributes, detail, material, quality, surfaces
+from . import anchor, attributes, detail, foam, material, quality, surfaces
 from .beds import terrains_under
 
 # Deeper water looks no different.
@@ -121,12 +121,12 @@ def _write_uniforms(obj: Object, sea: Sea, pixel_angle: float) -> None:
         detail.LAYER_UNIFORMS, ripples.layer_phasors(state, sea.time).reshape(-1, 4).tolist(), strict=True
     ):
         set_uniform(obj, name, pair)
-    (first, _), (second, _) = state.headings(ripples.HEADINGS_APART)
+    (first, weight), (second, _) = state.headings(ripples.HEADINGS_APART)
     set_uniform(obj, detail.VIEW_UNIFORM, (first, second, pixel_angle, ripples.slope_variances(state)[1]))
     lives = looped_frequency(2 * math.pi / _WHITECAP_SECONDS, state.loop_seconds) * sea.time
     rarity = -NormalDist().inv_cdf(max(state.whitecap_cover, 1e-9))
     set_uniform(
-        obj, material.SEA_UNIFORM, (sea.level, max(state.significant_height, 1e-3), rarity, state.wind_speed)
+        obj, foam.SEA_UNIFORM, (sea.level, max(state.significant_height, 1e-3), rarity, state.wind_speed)
     )
     # As cosine and sine, a phase can be keyframed by a bake without a jump where it wraps.
-    set_uniform(obj, material.CLOCK_UNIFORM, (math.cos(lives), math.sin(lives)))
+    set_uniform(obj, foam.CLOCK_UNIFORM, (math.cos(lives), math.sin(lives), first, min(weight, 1.0)))

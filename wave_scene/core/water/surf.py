@@ -112,8 +112,10 @@ class Surf:
         age -= np.floor(age)
         arrival = np.minimum(age * np.float32(2 * np.pi / _FOAM_FRONT), 1)
         trail = 1 - age
-        line = 0.4 + (arrival * trail * trail * 1.25 - 0.28) * self._resolved
-        foam = smoothstep(0.8, 1.3, overload) * line * self._strength
+        line = 0.45 + (arrival * trail * (0.45 + trail**4) - 0.3) * self._resolved
+        # A wave that is far past breaking is a low bore, with less foam.
+        foam = smoothstep(0.9, 1.4, overload) * np.maximum(1.05 - 0.06 * overload, 0.65) * line
+        foam *= self._strength
 
         # The wash runs up fast and drains slowly, as a sheet that thins towards its edge.
         front = self._reach * (0.45 + (np.sqrt(age) * trail * trail * 3.5 - 0.45) * self._resolved)

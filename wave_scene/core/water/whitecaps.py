@@ -24,7 +24,9 @@ _STEPS = 11
 _AGES = np.arange(_STEPS) / _STEPS
 # The steep end makes even the strongest foam fade before it leaves the window.
 _PENALTIES = (0.7 * _AGES + 4.0 * _AGES**6).astype(np.float32)
-_RAMP = 0.9
+_RAMP = 1.3
+# The ramp adds more thin foam than it takes thick foam; this makes the mean and the area both near the cover.
+_RAMP_OFFSET = 0.1
 _COVERS = np.geomspace(2e-4, 0.5, 32)
 
 _synthesize = octaves.Synthesis(
@@ -97,7 +99,7 @@ def threshold(state: SeaState) -> float:
     """The measure at which foam is one half."""
     log_cover = math.log(max(state.whitecap_cover, 1e-12))
     # Beyond the table, follow the tail of a normal distribution.
-    rarer = max(math.log(_COVERS[0]) - log_cover, 0.0) / 3.5
+    rarer = max(math.log(_COVERS[0]) - log_cover, 0.0) / 3.5 + _RAMP_OFFSET
     return float(np.interp(log_cover, np.log(_COVERS), _thresholds(state.depth, state.loop_seconds))) + rarer
 
 
