@@ -1,4 +1,4 @@
-"""Makes the tiles of sand, grass, rock and snow, their atlas terrain_tiles.png, and terrain_type.png."""
+"""Makes the tiles of sand, grass, rock and snow, their atlas, a type map, and noise for the material."""
 
 import numpy as np
 from PIL import Image
@@ -73,6 +73,10 @@ def main() -> None:
         picture.save(TEXTURES / f"terrain_{name}.jpg", quality=88, subsampling=0)
     atlas = np.vstack([np.pad(tile, padding, "wrap") for tile in tiles.values()])
     save("terrain_tiles.png", np.round(atlas * LEVELS) / LEVELS)
+    mottle = np.dstack([0.5 + 0.11 * noise(random, 512, 10, 200, 1.55) for _ in range(3)])
+    Image.fromarray(np.round(np.clip(mottle, 0, 1) * 255).astype(np.uint8)).save(
+        TEXTURES / "terrain_noise.jpg", quality=90, subsampling=0
+    )
     ground = noise(random, 256, 3, 60, 1.9)
     save(
         "terrain_type.png",

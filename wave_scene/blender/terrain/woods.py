@@ -61,15 +61,9 @@ def _models(name: str) -> Mesh:
 
 def _surface(graph: Graph) -> Socket:
     tint, chance = graph.attribute("tint")["Vector"], graph.node("ObjectInfo")["Random"]
-    mottle = graph.node(
-        "TexNoise", {"Vector": graph.node("NewGeometry")["Position"], "Scale": 3.0, "Detail": 1.0}
-    ).out
+
     variety = graph.mix(chance**2.0, (0.55, 0.72, 0.8), (1.75, 1.4, 1.0))
-    color = (
-        tint
-        * graph.mix((tint.y - tint.x) * 60.0, (1.0, 1.0, 1.0), variety)
-        * mottle.remap(0.3, 0.7, 0.7, 1.3)
-    )
+    color = tint * graph.mix((tint.y - tint.x) * 60.0, (1.0, 1.0, 1.0), variety)
     return with_haze(graph, graph.node("BsdfDiffuse", {"Color": color}).out)
 
 

@@ -133,4 +133,5 @@ def _boulder(random: np.random.Generator) -> Model:
         rings -= normal * np.maximum(
             (rings * normal).sum(axis=-1, keepdims=True) - random.uniform(0.55, 0.8), 0
         )
-    return _colored(_skin(rings * (1.35, 1.0, 0.8)), (0.17, 0.15, 0.125))
+    shade = np.sin(7 * rings[..., :1] + 5 * rings[..., 1:2]) * 0.2 + random.uniform(0.7, 1.1, (7, 10, 1))
+    return _skin(rings * (1.35, 1.0, 0.8)), _skin(shade * (0.15, 0.125, 0.095))
