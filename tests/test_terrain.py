@@ -85,6 +85,7 @@ def test_all_rain_reaches_an_outlet(seed, rows, columns, levels):
 def test_eroded_land_drains(shape, resolution):
     for seed in range(2):
         heights = generate(usual(shape, seed=seed, resolution=resolution)).field.heights
+        assert heights.dtype == np.float32
         assert pits(heights)[heights[1:-1, 1:-1] > 0].mean() < 0.001
         assert heights.max() == pytest.approx(PROPORTIONS[shape]["height"], rel=0.03)
 

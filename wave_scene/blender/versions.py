@@ -86,3 +86,9 @@ def reset_white_balance(view_settings: Any) -> None:
 
 # Earlier, Cycles gives a point cloud zeros for every uniform.
 POINTS_READ_UNIFORMS = bpy.app.version >= (4, 5, 0)
+
+
+def turn_off_anisotropic_filter(scene: Any) -> None:
+    """A preference, until it became a render setting."""
+    owner = scene.render if hasattr(scene.render, "anisotropic_filter") else bpy.context.preferences.system
+    owner.anisotropic_filter = "FILTER_0"

@@ -17,11 +17,13 @@ class Rivers:
 
     def __init__(self, heights: Array, outlets: Array, random: np.random.Generator) -> None:
         self.shape = heights.shape
+        heights = heights.astype(np.float32, copy=False)
         cells = np.arange(heights.size)
         receivers = cells + _downhill(heights, outlets, random).ravel()
         _route_pits(receivers, heights, outlets.ravel())
         step = np.abs(receivers - cells)
-        self.lengths = (step > 0) + np.float32(2**0.5 - 1) * ((step > 1) & (step != self.shape[1]))
+        is_diagonal = (step > 1) & (step != self.shape[1])
+        self.lengths = (step > 0) + is_diagonal.astype(np.float32) * (2**0.5 - 1)
         """To the receiver, in cells."""
         self.receivers = receivers
         self._leaps = list(_leaps(receivers))

@@ -57,7 +57,7 @@ def erode(land: Land, seed: int, count: int) -> Working[Eroded]:
         heights = np.maximum(heights, 0) * ~outlets
         for _ in range(rounds):
             rivers = Rivers(heights, outlets, random)
-            areas = rivers.areas() / size**2
+            areas = rivers.areas() * size**-2
             heights = _cut(heights, rivers, areas, uplift, land.hillside, 3.0 if size < 128 else 1.0)
     sediment = _valley_fill(heights, areas, land.uplift) * smoothstep(0.0, 0.02, land.inland)
     heights = blurred(heights + sediment, land.rounding)
@@ -81,7 +81,7 @@ def erode(land: Land, seed: int, count: int) -> Working[Eroded]:
                 bare * (0.5 / size) * np.minimum(np.log(cells) / 3, 1), heights / 2
             )
         if size == count:
-            return Eroded(rivers.filled(heights, 4e-4 / size), cells / size**2, sediment)
+            return Eroded(rivers.filled(heights, 4e-4 / size), cells * size**-2, sediment)
 
 
 def _bent(heights: Array, seed: int) -> Array:

@@ -101,7 +101,7 @@ def _reduced(count: int, heights: Array, _areas: Array, *others: Array) -> tuple
     coarse = rivers.filled(coarse, float(heights.max()) * 1e-5)
     return (
         coarse,
-        rivers.areas() / count**2,
+        rivers.areas() * count**-2,
         *(np.clip(enlarged(item, count), 0, item.max()) for item in others),
     )
 
@@ -149,7 +149,7 @@ def surveyed(field: HeightField) -> Landscape:
     coarse = np.pad(heights[::step, ::step], (0, 1), "edge")
     rivers = Rivers(coarse, border(coarse.shape), np.random.default_rng(0))
     row, column = (np.arange(count) / step for count in heights.shape)
-    layers = rivers.areas() / coarse.size, rivers.filled(coarse, 0.0) - coarse
+    layers = rivers.areas() / float(coarse.size), rivers.filled(coarse, 0.0) - coarse
     return Landscape(field, *(sampled(layer, row[:, None], column[None, :]) for layer in layers))
 
 

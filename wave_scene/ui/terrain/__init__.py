@@ -4,9 +4,9 @@ from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
-from bpy.types import Context, Menu, Object, UILayout
+from bpy.types import Context, Menu, Object, Scene, UILayout
 
-from ...blender.terrain import material
+from ...blender.terrain import material, software_gl
 from . import files
 from .adding import AddTerrain
 
@@ -36,13 +36,20 @@ def _before_save(*_arguments: Any) -> None:
     material.pack_painted()
 
 
+@persistent
+def _before_render(scene: Scene, *_arguments: Any) -> None:
+    software_gl.prepare_render(scene)
+
+
 def register() -> None:
+    bpy.app.handlers.render_init.append(_before_render)
     bpy.types.TOPBAR_MT_file_import.append(_import_entries)
     bpy.types.TOPBAR_MT_file_export.append(_export_entry)
     bpy.app.handlers.save_pre.append(_before_save)
 
 
 def unregister() -> None:
+    bpy.app.handlers.render_init.remove(_before_render)
     bpy.app.handlers.save_pre.remove(_before_save)
     bpy.types.TOPBAR_MT_file_export.remove(_export_entry)
     bpy.types.TOPBAR_MT_file_import.remove(_import_entries)
