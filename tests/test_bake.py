@@ -318,6 +318,7 @@ EDITS = {
 }
 
 
+@pytest.mark.slow
 def test_a_stale_bake_is_reported_and_the_fix_bakes_again(scene, shot):
     bpy.ops.wave_scene.bake()
     for words, edit in EDITS.items():

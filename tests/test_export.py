@@ -142,6 +142,9 @@ def test_a_loop_need_not_be_a_whole_number_of_frames(scene, tmp_path):
     water = add("water", kind="RADIAL", half_width=4, spacing=1, loop_seconds=1.5)
     original = shapes((1, 4, 7), [water])
     bpy.ops.wave_scene.export_water_loop(filepath=str(tmp_path / "rings.glb"), poses_per_second=10)
+    stored = document(tmp_path / "rings.glb")
+    times = stored["accessors"][stored["animations"][0]["samplers"][0]["input"]]
+    assert (times["count"], times["max"]) == (16, [1.5])
     start_afresh()
     bpy.ops.import_scene.gltf(filepath=str(tmp_path / "rings.glb"))
     assert_moves_alike(shapes((0, 3, 6)), original)

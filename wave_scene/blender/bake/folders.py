@@ -114,7 +114,7 @@ def release(folders: set[Path]) -> bool:
 
 
 def sweep() -> None:
-    """Delete the bakes that were made or freed here, and that neither the open data nor a saved file needs."""
+    """Delete the bakes made or freed here that neither the open data nor a saved file needs."""
     for folder in sorted(_watched):
         manifest = _manifest(folder)
         if manifest is None or _has_marker(bpy.data.objects.keys(), folder):

@@ -28,12 +28,10 @@ def checked_path(path: Path) -> Path:
 
 
 @contextlib.contextmanager
-def stage(source: Scene) -> Iterator[Scene]:
-    """An empty scene at the rate of `source`. It goes afterwards, with all else that was made inside."""
+def stage() -> Iterator[Scene]:
+    """An empty scene. It goes afterwards, with all else that was made inside."""
     with scratch():
-        scene = bpy.data.scenes.new("Wave Scene")
-        scene.render.fps, scene.render.fps_base = source.render.fps, source.render.fps_base
-        yield scene
+        yield bpy.data.scenes.new("Wave Scene")
 
 
 def stand_in(obj: Object, scene: Scene) -> Object:

@@ -25,10 +25,6 @@ _WATER = {"Base Color": (0.006, 0.07, 0.11), "Roughness": 0.08, "IOR": 1.333, "A
 _LINEAR = 1
 
 
-def pose_count(water: Object, per_second: float) -> int:
-    return max(round(water.wave_scene.water.loop_seconds * per_second), 3)
-
-
 def _refuse_unfit(water: Object, count: int) -> None:
     settings = water.wave_scene.water
     if settings.kind == "OCEAN" and not settings.bounded:
@@ -53,22 +49,21 @@ def _riders(water: Object, frame: Frame) -> list[Object]:
 
 def exporting(water: Object, scene: Scene, layer: ViewLayer, path: Path, per_second: float) -> Working[int]:
     """Write one loop from the scene's first frame on. Returns the number of floating objects."""
-    count = pose_count(water, per_second)
+    count = max(round(water.wave_scene.water.loop_seconds * per_second), 3)
     _refuse_unfit(water, count)
     gltf.checked_path(path)
-    length = water.wave_scene.water.loop_seconds * Frame(scene).fps
+    seconds = np.linspace(0, water.wave_scene.water.loop_seconds, count + 1)
     with (
         frame_kept(scene),
         evaluating([water, *filter(offsets.constraint_of, scene.objects)], scene),
-        gltf.stage(scene) as stage,
+        gltf.stage() as stage,
     ):
         scene.frame_set(scene.frame_start)
         riders = _riders(water, Frame(scene, layer.depsgraph))
         copies = {obj: gltf.stand_in(obj, stage) for obj in (water, *riders)}
         poses: dict[Object, list[Matrix]] = {obj: [] for obj in copies}
         shapes = []
-        times = np.linspace(0, length, count + 1)
-        for index, time in enumerate(times.tolist()):
+        for index, time in enumerate((seconds * Frame(scene).fps).tolist()):
             scene.frame_set(scene.frame_start + int(time), subframe=time % 1)
             if problem := problems.problem_of(water):
                 raise WaveSceneError(f"Cannot export '{water.name}'. {problem}")
@@ -76,6 +71,7 @@ def exporting(water: Object, scene: Scene, layer: ViewLayer, path: Path, per_sec
             for obj, matrices in poses.items():
                 matrices.append(obj.evaluated_get(layer.depsgraph).matrix_world.copy())
             yield 0.6 * index / count
+        times = seconds * stage.render.fps
         _morph(copies[water], shapes[:-1], times)
         for obj, copy in copies.items():
             _move(copy, poses[obj], times)
@@ -111,7 +107,8 @@ def _morph(obj: Object, shapes: list[Array], times: Array) -> None:
         block = obj.shape_key_add(name=f"Pose {index}", from_mix=False)
         block.data.foreach_set("co", shape.ravel())
         block.value = 0.0
-        _key(obj.data.shape_keys, block.path_from_id("value"), 0, times[index - 1 : index + 2], (0, 1, 0))
+        # Unless all weights are keyed at the same times, the exporter resamples them on whole frames.
+        _key(obj.data.shape_keys, block.path_from_id("value"), 0, times, np.arange(len(times)) == index)
 
 
 def _move(obj: Object, matrices: list[Matrix], times: Array) -> None:

@@ -16,7 +16,7 @@ def export(terrain: Object, scene: Scene, path: Path, texture_size: int) -> None
     gltf.checked_path(path)
     if not hasattr(scene, "cycles"):
         raise WaveSceneError("Baking the colour needs Cycles. Turn on its add-on in the Preferences.")
-    with gltf.stage(scene) as stage:
+    with gltf.stage() as stage:
         copy = gltf.stand_in(terrain, stage)
         if not copy.data.polygons or not copy.data.uv_layers:
             raise WaveSceneError(f"'{terrain.name}' has no faces or no UV map. Press Rebuild.")
