@@ -200,4 +200,11 @@ def test_a_car_crosses_the_rally_level_and_says_when_its_drive_is_stale(scene, s
     assert "Press Rebuild" in problem_of(car)
     bpy.ops.wave_scene.rebuild()
     check_drive(scene, car, terrain)
-    assert len(scene.objects) == 14
+    car.wave_scene.car.speed = -4
+    scene.frame_set(48)
+    assert evaluated(car).matrix_world.translation.y < -3
+    bpy.data.objects.remove(scene.objects["Wheel"])
+    scene.frame_set(1)
+    assert "lost a wheel" in problem_of(car)
+    bpy.ops.wave_scene.rebuild()
+    assert len(scene.objects) == 14 and not problem_of(car)

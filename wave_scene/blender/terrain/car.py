@@ -22,7 +22,7 @@ from . import physics
 from .heights import height_grid
 from .part import TERRAIN
 
-_OWNER, _SIMULATED, _PIECE = "wave_scene_car", "_car_simulated", "car piece"
+_OWNER, _PLACE, _SIMULATED, _PIECE = "wave_scene_car", "_car_place", "_car_simulated", "car piece"
 _CHASSIS_MASS, _WHEEL_MASS = 900.0, 90.0
 _TRAVEL = 0.3
 _GROUND_SETTINGS = (
@@ -66,7 +66,6 @@ class Car(Part[CarSettings]):
         if not len(obj.data.polygons):
             _fill(obj.data, buggy.body())
         physics.free_simulation(scene)
-        bpy.data.batch_remove(_pieces(obj, bpy.data.objects))
         _stand_on_ground(obj, scene)
         physics.add_body(
             obj, scene, mass=_CHASSIS_MASS, collision_shape="CONVEX_HULL", friction=0.1, angular_damping=0.6
@@ -83,7 +82,7 @@ class Car(Part[CarSettings]):
 
     def animate(self, obj: Object, frame: Frame) -> None:
         scene, world = frame.scene, frame.scene.rigidbody_world
-        if len(_pieces(obj, scene.objects)) != 3 * len(buggy.HUBS):
+        if len(_pieces(obj, scene.objects)) < 3 * len(buggy.HUBS):
             raise WaveSceneError("The car has lost a wheel, a spring or a motor. Press Rebuild.")
         if not world or not world.point_cache.is_baked or obj.get(_SIMULATED) != _start(obj, scene):
             raise WaveSceneError("The car or its terrain has changed since it drove. Press Rebuild.")
@@ -122,14 +121,15 @@ def _stand_on_ground(car: Object, scene: Scene) -> None:
 
 def _add_wheel(car: Object, scene: Scene, hub: tuple[float, float, float], settings: CarSettings) -> None:
     def piece(name: str, data: bpy.types.Mesh | None = None) -> Object:
-        obj = stamp(bpy.data.objects.new(name, data), _PIECE)
-        obj[_OWNER] = car
+        # Removing a body that a live joint holds crashes Blender 4.2, so what the car has is used again.
+        place = f"{name} {buggy.HUBS.index(hub)}"
+        obj = next((obj for obj in _pieces(car, scene.objects) if obj.get(_PLACE) == place), None)
+        if obj is None:
+            obj = stamp(bpy.data.objects.new(name, data), _PIECE)
+            obj[_OWNER], obj[_PLACE], obj.empty_display_size = car, place, 0.2
+            homes = (item for item in car.users_collection if item != physics.world_of(scene).collection)
+            next(homes, scene.collection).objects.link(obj)
         obj.matrix_basis = car.matrix_basis.normalized() @ Matrix.Translation(hub)
-        obj.empty_display_size = 0.2
-        next(
-            (item for item in car.users_collection if item != physics.world_of(scene).collection),
-            scene.collection,
-        ).objects.link(obj)
         return obj
 
     wheel = piece(

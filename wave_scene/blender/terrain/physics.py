@@ -70,7 +70,8 @@ def add_joint(obj: Object, scene: Scene, kind: str, one: Object, other: Object) 
     world = world_of(scene)
     if world.constraints is None:
         world.constraints = bpy.data.collections.new("RigidBodyConstraints")
-    world.constraints.objects.link(obj)
+    if obj.name not in world.constraints.objects:
+        world.constraints.objects.link(obj)
     joint = obj.rigid_body_constraint
     joint.type, joint.object1, joint.object2, joint.disable_collisions = kind, one, other, True
     return joint

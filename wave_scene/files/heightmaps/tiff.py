@@ -30,14 +30,7 @@ _GDAL_METADATA, _GDAL_NODATA = 42112, 42113
 
 def read(path: Path, options: ImportOptions, decode: Decode) -> Raster:
     try:
-        import tifffile
-    except ImportError as error:
-        raise WaveSceneError(
-            "TIFF needs the tifffile package, which the extension's zip includes."
-        ) from error
-
-    try:
-        with tifffile.TiffFile(path) as file:
+        with tiff_pixels.library().TiffFile(path) as file:
             page = file.pages.first
             check_shape(page.imagelength, page.imagewidth)
             if max(np.add(page.dataoffsets, page.databytecounts)) > path.stat().st_size:

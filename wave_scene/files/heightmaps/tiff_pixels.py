@@ -1,9 +1,12 @@
 """Gets Blender to decode the TIFFs that it would flatten or refuse, by handing it a relabelled copy."""
 
-import importlib
+import functools
+import importlib.util
 import lzma
 import shutil
+import sys
 import tempfile
+import zipimport
 import zlib
 from pathlib import Path
 from typing import Any
@@ -12,10 +15,26 @@ import numpy as np
 
 from ...core.arrays import Array
 from ...core.errors import WaveSceneError
+from ..bundled import TEXTURES
 from .raster import Decode
 
 _DEFLATE, _LZMA, _ZSTD = 8, 34925, 50000
 _BLENDER_READS = (1, 5, 7, _DEFLATE, 32773, 32946)
+
+
+@functools.cache
+def library() -> Any:
+    """tifffile. Blender installs the bundled wheel with the extension, but not for a checkout."""
+    try:
+        return importlib.import_module("tifffile")
+    except ImportError as error:
+        wheel = next((TEXTURES.parent / "wheels").glob("tifffile-*.whl"), None)
+        spec: Any = wheel and zipimport.zipimporter(str(wheel)).find_spec("tifffile")
+        if not spec:
+            raise WaveSceneError("TIFF needs the tifffile package. Install the add-on again.") from error
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
 
 
 def with_any_compression(decode: Decode, page: Any) -> Decode:
@@ -43,8 +62,6 @@ def with_any_compression(decode: Decode, page: Any) -> Decode:
 
 def _deflate(path: Path, page: Any) -> None:
     """Append each strip or tile in a compression that Blender has, and point the tags there."""
-    import tifffile
-
     largest = int(np.prod(page.chunks)) * page.dtype.itemsize
 
     def unpacked(data: bytes) -> bytes:
@@ -59,7 +76,7 @@ def _deflate(path: Path, page: Any) -> None:
             data = zlib.compress(unpacked(file.read(count)), 0)
             offsets.append(file.seek(0, 2))
             counts.append(file.write(data))
-    with tifffile.TiffFile(path, mode="r+") as tiff:
+    with library().TiffFile(path, mode="r+") as tiff:
         tags, kind = tiff.pages.first.tags, "Tile" if page.is_tiled else "Strip"
         tags["Compression"].overwrite(_DEFLATE)
         for name, values in (("Offsets", offsets), ("ByteCounts", counts)):
@@ -78,8 +95,6 @@ def first_band(path: Path, page: Any, decode: Decode) -> Array:
 
 def _samples_by_their_bytes(path: Path, page: Any, decode: Decode) -> Array:
     """Blender flattens or refuses these types, so it decompresses a copy whose tags call them unsigned."""
-    import tifffile
-
     bands = page.samplesperpixel if page.planarconfig == 1 else 1
     channels, unit = (4, "u2") if page.dtype.itemsize == 8 else (1, "u1")
     labels = {
@@ -95,7 +110,7 @@ def _samples_by_their_bytes(path: Path, page: Any, decode: Decode) -> Array:
     }
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(shutil.copyfile(path, Path(folder) / "bytes.tif"))
-        with tifffile.TiffFile(copy, mode="r+") as file:
+        with library().TiffFile(copy, mode="r+") as file:
             order, tags = file.byteorder, file.pages.first.tags
             for name, value in labels.items():
                 if name in tags:
