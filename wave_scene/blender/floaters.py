@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from itertools import compress
 
 import bpy
 import numpy as np
@@ -12,16 +13,14 @@ from ..core.arrays import Array
 from ..core.cache import Recent
 from ..core.errors import WaveSceneError
 from ..core.floating import riding, wake
-from ..core.floating.body import Body, body, composed, turned
-from ..core.floating.hull import Hull
+from ..core.floating.body import Body
 from ..core.floating.settings import FloaterSettings
-from . import hulls, offsets, problems, revisions, track, versions
+from . import hulls, offsets, problems, revisions, stances, track
 from .frame import Frame
-from .part import Part, role_of
+from .part import Part
 from .water import surfaces
 from .wetness import set_waterline
 
-_SCALE_STEPS = 2**13
 _SPLASH_HEIGHT = 0.1
 _hull_states: Recent[None] = Recent(4096)
 
@@ -57,24 +56,11 @@ def is_floater(obj: Object) -> bool:
     return obj.is_property_set("wave_scene") and obj.wave_scene.floater.enabled
 
 
-def _is_turned_by_animation(obj: Object) -> bool:
-    while obj:
-        if len(obj.constraints) > bool(offsets.constraint_of(obj)):
-            return True
-        animation = obj.animation_data
-        if animation and any(
-            "rotation" in curve.data_path for curve in (*versions.fcurves(obj), *animation.drivers)
-        ):
-            return True
-        obj = obj.parent
-    return False
-
-
 def measure(obj: Object, children: dict[Object, list[Object]], frame: Frame) -> None:
     """Keep the stored hull in step with the geometry, and with which way up the object stands."""
     known = hulls.stored(obj)
     pose = offsets.own_pose(obj, frame)
-    upright = known[1] if known and _is_turned_by_animation(obj) else hulls.upright_of(pose)
+    upright = known[1] if known and stances.is_turned_by_animation(obj) else hulls.upright_of(pose)
     parts = hulls.members(obj, children)
     # A keyframed oar must not change the draft each time that the user edits something else.
     state = tuple(
@@ -94,13 +80,9 @@ def _prepare(obj: Object, children: dict[Object, list[Object]], frame: Frame) ->
     track.refresh(obj, frame.scene)
 
 
-def _live(frame: Frame) -> list[Object]:
-    return [obj for obj in frame.all_objects if obj.wave_scene.floater.enabled]
-
-
 def maintain(frame: Frame) -> None:
     floaters = [
-        obj for obj in _live(frame) if not (obj.library or obj.wave_scene.is_baked or obj.mode == "EDIT")
+        obj for obj in frame.floaters if not (obj.library or obj.wave_scene.is_baked or obj.mode == "EDIT")
     ]
     children = hulls.family_tree() if floaters else {}
     for obj in floaters:
@@ -113,18 +95,17 @@ class Afloat:
     """The floaters on one water, in one frame. `offsets` is (n, 4, 4), for `offsets.apply`."""
 
     objects: list[Object]
-    bodies: riding.Fleet
     course: riding.Course
     poses: riding.Poses
     offsets: Array
-    strengths: Array
 
     def movers(self, frame: Frame) -> list[int]:
         """The indices of those that are animated, and can leave a wake."""
 
         def find() -> list[int]:
-            leave_wakes = np.flatnonzero((self.strengths > 0) & ~self.bodies.sinks).tolist()
-            return [index for index in leave_wakes if _is_driven(self.objects[index])]
+            course = self.course
+            may_move = np.flatnonzero(course.is_driven & (course.wakes > 0) & ~course.bodies.sinks)
+            return [index for index in may_move.tolist() if track.is_moving(self.objects[index])]
 
         return frame.memo(("movers", id(self)), find)
 
@@ -142,11 +123,6 @@ class Afloat:
         return frame.memo(("paths", id(self)), find)
 
 
-def _is_driven(obj: Object) -> bool:
-    # The first test is the quick one, for a sea full of moored floaters.
-    return bool(obj.animation_data or obj.parent or len(obj.constraints) > 1) and track.is_moving(obj)
-
-
 def _past_places(obj: Object, frame: Frame, numbers: Array, loop_seconds: float) -> Array:
     """A closed course that is keyed for one loop only has also been sailed before that loop."""
     if loop_frames := loop_seconds * frame.fps:
@@ -161,91 +137,29 @@ def _past_places(obj: Object, frame: Frame, numbers: Array, loop_seconds: float)
     return track.world_matrices(obj, frame, numbers)[:, :2, 3]
 
 
-def _rounded(scales: Array) -> Array:
-    """Turning an object changes the last digits of its scale, which must not make a new body."""
-    mantissa, exponent = np.frexp(scales)
-    return np.ldexp(np.round(mantissa * _SCALE_STEPS) / _SCALE_STEPS, exponent)
-
-
-@dataclass
-class _Entry:
-    obj: Object
-    settings: FloaterSettings
-    hull: Hull
-    upright: int
-    pose: Matrix
-
-
-def _entries(frame: Frame) -> list[_Entry]:
-    entries = []
-    for obj in _live(frame):
-        if known := hulls.stored(obj):
-            entries.append(
-                _Entry(obj, FLOATER.read(frame.evaluated(obj)), *known, offsets.own_pose(obj, frame))
-            )
-    return entries
-
-
-def _stance(entries: list[_Entry]) -> tuple[Array, Array, Array]:
-    """Each object's origin, the rotation of its upright axes, and its scale along them."""
-    matrices = np.array([entry.pose.col[axis][:3] for entry in entries for axis in range(4)]).reshape(
-        -1, 4, 3
-    )
-    axes = composed(hulls.UPRIGHTS[[entry.upright for entry in entries]], matrices[:, :3])
-    scales = np.sqrt((axes**2).sum(axis=2))
-    scales[:, 0] *= np.where([entry.pose.is_negative for entry in entries], -1, 1)
-    turns = (axes / np.where(scales == 0, 1, scales)[:, :, None]).swapaxes(1, 2)
-    return matrices[:, 3], turns, _rounded(scales)
-
-
-def _body(entry: _Entry, scale: list[float]) -> Body | None:
-    try:
-        return body(
-            entry.hull, tuple(scale), entry.settings.density, entry.settings.mass, entry.settings.ballast
-        )
-    except WaveSceneError as error:
-        problems.report(entry.obj, error)
-        return None
-
-
 def body_of(obj: Object, frame: Frame) -> Body | None:
-    known = hulls.stored(obj)
-    if not known:
-        return None
-    entry = _Entry(obj, frame.settings(FLOATER, obj), *known, offsets.own_pose(obj, frame))
-    return _body(entry, _stance([entry])[2][0].tolist())
+    stance = stances.stance_of(obj, frame)
+    return stance and stance.body
 
 
 def _float(frame: Frame) -> dict[Object, Afloat]:
-    entries = _entries(frame)
-    if not entries:
-        return {}
-    origins, turns, scales = _stance(entries)
-    bodies = [_body(entry, scale) for entry, scale in zip(entries, scales.tolist(), strict=True)]
-    waiting = np.array([item is not None for item in bodies])
+    waiting = []
+    for obj in frame.floaters:
+        try:
+            if stance := stances.stance_of(obj, frame):
+                waiting.append((obj, stance))
+        except WaveSceneError as error:
+            problems.report(obj, error)
     found = {}
-    for water, surface in surfaces.of_scene(frame):
-        chosen = np.flatnonzero(waiting & surface.covers(*origins[:, :2].T))
-        if not len(chosen):
-            continue
-        waiting[chosen] = False
-        riders = [entries[index] for index in chosen]
-        fleet = riding.fleet(
-            tuple(bodies[index] for index in chosen), tuple(item.settings.damping for item in riders)
-        )
-        keeps_tilt = np.array([_is_turned_by_animation(item.obj) for item in riders])
-        course, own_turns = riding.placed(fleet, origins[chosen], turns[chosen], keeps_tilt)
-        poses = riding.settle(
-            fleet, course, surface.motion(fleet, course), surface.level, surface.floor, surface.bed
-        )
-        poses.turns = composed(poses.turns, own_turns)
-
-        matrices = np.zeros((len(chosen), 4, 4))
-        matrices[:, :3, :3] = composed(poses.turns, turns[chosen].swapaxes(1, 2))
-        own_pivots = origins[chosen] + turned(turns[chosen], fleet.pivot)
-        matrices[:, :3, 3], matrices[:, 3, 3] = poses.pivots - turned(matrices[:, :3, :3], own_pivots), 1
-        strengths = np.array([item.settings.wake for item in riders])
-        found[water] = Afloat([item.obj for item in riders], fleet, course, poses, matrices, strengths)
+    for water, surface in surfaces.of_scene(frame) if waiting else ():
+        riders, waiting = waiting, []
+        if riders and not surface.is_endless:
+            covered = surface.covers(*np.array([stance.origin[:2] for _, stance in riders]).T)
+            riders, waiting = list(compress(riders, covered)), list(compress(riders, ~covered))
+        if riders:
+            course = riding.course_of(tuple(stance for _, stance in riders))
+            poses = riding.settle(course, surface.motion(course), surface.level, surface.floor, surface.bed)
+            found[water] = Afloat([obj for obj, _ in riders], course, poses, course.offsets(poses))
     return found
 
 
@@ -255,27 +169,29 @@ def afloat(frame: Frame) -> dict[Object, Afloat]:
 
 
 def animate(frame: Frame) -> None:
-    ashore = {obj for obj in _live(frame) if not obj.wave_scene.is_baked}
     try:
         groups = afloat(frame)
     except Exception as error:
-        for obj in ashore:
+        for obj in frame.floaters:
             problems.report(obj, error)
         return
+    ashore = set(frame.floaters)
     for water, group in groups.items():
+        ashore.difference_update(group.objects)
         level = surfaces.of_water(water, frame).level
-        waterlines = np.where(
-            group.bodies.sinks, level, np.minimum(group.poses.pivots[:, 2], level + 30)
-        ).tolist()
+        # What is sunk or stranded has the water's own level, and not that of its waterplane.
+        waterlines = np.where(group.poses.is_afloat, group.poses.pivots[:, 2], level).tolist()
         # Blender takes a nested list as columns.
-        for obj, columns, waterline in zip(
-            group.objects, group.offsets.swapaxes(1, 2).tolist(), waterlines, strict=True
-        ):
-            if obj in ashore:
-                ashore.remove(obj)
-                offsets.apply(obj, columns)
-                if role_of(obj) != "NONE":
-                    set_waterline(obj, waterline, _SPLASH_HEIGHT)
+        matrices = group.offsets.swapaxes(1, 2).tolist()
+        for obj, columns, waterline in zip(group.objects, matrices, waterlines, strict=True):
+            _place(obj, columns, waterline)
     for obj in ashore:
-        offsets.apply(obj, Matrix.Identity(4))
-        set_waterline(obj, None)
+        _place(obj, Matrix.Identity(4), None)
+
+
+def _place(obj: Object, offset: Matrix, waterline: float | None) -> None:
+    settings = obj.wave_scene
+    if not settings.is_baked:
+        offsets.apply(obj, offset)
+        if settings.role != "NONE":
+            set_waterline(obj, waterline, _SPLASH_HEIGHT)

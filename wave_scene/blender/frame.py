@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -12,26 +12,52 @@ from bpy.types import Depsgraph, Object, Scene
 from mathutils import Matrix
 
 from ..core.settings import Settings
+from . import revisions
 from .part import Part
 
 Value = TypeVar("Value")
 
 
-def scene_objects(scene: Scene) -> Iterator[Object]:
-    """The objects that carry settings, with those in instanced collections and background scenes."""
-    pending = list(scene.objects)
+# By session_uid: an object's role and whether it floats, or None if it carries no settings.
+_kinds: dict[int, tuple[str, bool] | None] = {}
+_kinds_epoch = -1
+_MOST_KINDS = 1_000_000
+
+
+def _kind(obj: Object) -> tuple[str, bool] | None:
+    if not obj.is_property_set("wave_scene"):
+        return None
+    return obj.wave_scene.role, obj.wave_scene.floater.enabled
+
+
+def _listing(scene: Scene) -> list[tuple[Object, str, bool]]:
+    """Each object that carries settings, its role, and whether it floats.
+
+    Those in instanced collections and in the background scene count too.
+    """
+    global _kinds_epoch
+    if _kinds_epoch != revisions.epoch() or len(_kinds) > _MOST_KINDS:
+        _kinds.clear()
+        _kinds_epoch = revisions.epoch()
+    objects = scene.objects.values()
     if scene.background_set:
-        pending += scene.background_set.objects
-    seen: set[Any] = set()
-    while pending:
-        obj = pending.pop()
-        instanced = obj.instance_collection
-        if instanced and instanced not in seen:
-            seen.add(instanced)
-            pending += instanced.all_objects
-        if obj.is_property_set("wave_scene") and obj not in seen:
-            seen.add(obj)
-            yield obj
+        objects += scene.background_set.objects
+    found, collections = {}, set()
+    for obj in objects:
+        instanced, uid = obj.instance_collection, obj.session_uid
+        if instanced and instanced not in collections:
+            collections.add(instanced)
+            objects += instanced.all_objects
+        if uid not in _kinds:
+            _kinds[uid] = _kind(obj)
+        if kind := _kinds[uid]:
+            found[uid] = (obj, *kind)
+    return list(found.values())
+
+
+def scene_objects(scene: Scene) -> list[Object]:
+    """The objects that carry settings."""
+    return [obj for obj, _, _ in _listing(scene)]
 
 
 class Frame:
@@ -48,16 +74,25 @@ class Frame:
         self._memos: dict[Hashable, Any] = {}
 
     @cached_property
+    def _listed(self) -> list[tuple[Object, str, bool]]:
+        """By name, so that no result depends on the order of linking."""
+        return sorted(_listing(self.scene), key=lambda item: item[0].name_full)
+
+    @cached_property
     def _by_role(self) -> dict[str, list[Object]]:
         found = defaultdict(list)
-        for obj in self.all_objects:
-            found[obj.wave_scene.role].append(obj)
+        for obj, role, _ in self._listed:
+            found[role].append(obj)
         return found
 
     @cached_property
     def all_objects(self) -> list[Object]:
-        """Parts and floaters, by name, so that no result depends on the order of linking."""
-        return sorted(scene_objects(self.scene), key=lambda obj: obj.name_full)
+        """Parts and floaters."""
+        return [obj for obj, _, _ in self._listed]
+
+    @cached_property
+    def floaters(self) -> list[Object]:
+        return [obj for obj, _, floats in self._listed if floats]
 
     def objects(self, role: str) -> list[Object]:
         return self._by_role[role]

@@ -35,6 +35,7 @@ def refresh(scene: Scene) -> None:
 
 
 def setting_changed(part: Part[Any], obj: Object, name: str) -> None:
+    revisions.next_epoch()
     if is_quiet() or obj.wave_scene.is_baked or (part in PARTS and role_of(obj) != part.role):
         return
     scenes = obj.users_scene

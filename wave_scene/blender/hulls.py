@@ -12,7 +12,7 @@ from ..core.arrays import Array
 from ..core.cache import Recent
 from ..core.errors import WaveSceneError
 from ..core.floating.hull import Hull, measure
-from . import meshes
+from . import meshes, revisions
 from .part import role_of
 
 # Custom properties; a leading underscore keeps them out of the user's panels.
@@ -109,6 +109,7 @@ def record(
     if obj.get(_SIGNATURE) != signature:
         obj[_HULL] = _hulls.get(signature, lambda: _measure(points, triangles)).pack()
         obj[_SIGNATURE] = signature
+        revisions.next_epoch()
 
 
 def stored(obj: Object) -> tuple[Hull, int] | None:

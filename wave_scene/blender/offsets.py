@@ -47,8 +47,8 @@ def _new_origin(name: str) -> Object:
     return origin
 
 
-def _has_plain_pose(obj: Object) -> bool:
-    return len(obj.constraints) <= 1 and obj.parent is None
+def has_plain_pose(obj: Object) -> bool:
+    return obj.parent is None and len(obj.constraints) <= 1
 
 
 def expose_own_poses(objects: Iterable[Object]) -> None:
@@ -57,16 +57,16 @@ def expose_own_poses(objects: Iterable[Object]) -> None:
     Dividing the last frame's offset out instead would leave rounding errors that depend on frame order.
     """
     for obj in objects:
-        if not _has_plain_pose(obj) and (constraint := constraint_of(obj)) and not obj.wave_scene.is_baked:
+        if not has_plain_pose(obj) and (constraint := constraint_of(obj)) and not obj.wave_scene.is_baked:
             constraint.inverse_matrix = Matrix.Identity(4)
 
 
 def own_pose(obj: Object, frame: Frame) -> Matrix:
     """The world matrix that `obj` has without its offset."""
     evaluated = frame.evaluated(obj)
-    if _has_plain_pose(obj):
-        return evaluated.matrix_basis
     constraint = constraint_of(evaluated)
+    if has_plain_pose(obj) and (constraint or not obj.constraints):
+        return evaluated.matrix_basis
     if constraint is None:
         return evaluated.matrix_world
     return constraint.inverse_matrix.inverted_safe() @ evaluated.matrix_world

@@ -1,4 +1,4 @@
-"""Tells when an object's geometry has changed, so that what was measured from it can be cached."""
+"""Tells when geometry or settings have changed, so that what was read from them can be cached."""
 
 import itertools
 
@@ -6,6 +6,17 @@ from bpy.types import Depsgraph, Object
 
 _counter = itertools.count()
 _revisions: dict[int, int] = {}
+_epoch = 0
+
+
+def epoch() -> int:
+    """A number that changes with any setting, stored hull, undo or load."""
+    return _epoch
+
+
+def next_epoch() -> None:
+    global _epoch
+    _epoch += 1
 
 
 def revision(obj: Object) -> int:
@@ -27,3 +38,4 @@ def note_updates(depsgraph: Depsgraph) -> None:
 
 def forget() -> None:
     _revisions.clear()
+    next_epoch()

@@ -7,7 +7,7 @@ import bpy
 from bpy import props
 from bpy.types import Context, PropertyGroup
 
-from ..blender import handlers
+from ..blender import handlers, revisions
 from ..blender.floaters import FLOATER
 from ..blender.frame import Frame
 from ..blender.part import Part
@@ -98,7 +98,7 @@ _ObjectSettings = _group_class(
     "object",
     {
         "role": props.EnumProperty(
-            name="Role", description="Which part this is", items=_ROLES, options=set()
+            name="Role", description="Which part this is", items=_ROLES, options=set(), update=lambda _group, _context: revisions.next_epoch()
         ),
         "format_version": props.IntProperty(
             description="The layout of the stored settings", options={"HIDDEN"}

@@ -70,7 +70,7 @@ def _batches(settings: SpraySettings, ocean: Object, frame: Frame) -> list[tuple
                 movers.index(index)
             ]
             if len(slots):
-                body, height = group.bodies.bodies[index], group.poses.pivots[index, 2]
+                body, height = group.course.bodies.bodies[index], group.poses.pivots[index, 2]
                 batches.append(
                     (int(slots[0]), spray.from_bow(settings, slots, sea, instant, body, path, height))
                 )

@@ -60,8 +60,8 @@ def animate(obj: Object, frame: Frame) -> None:
     sheet = sea.sheet(layout)
     if group := floaters.afloat(frame).get(obj):
         for index, path in group.paths(frame, sea.state.loop_seconds).items():
-            wake.add_wake(sheet, layout, group.bodies.bodies[index], path, float(group.strengths[index]))
-        contact.disturb(sheet, layout, sea, group.bodies, group.course, group.poses, group.strengths)
+            wake.add_wake(sheet, layout, group.course.bodies.bodies[index], path, float(group.course.wakes[index]))
+        contact.disturb(sheet, layout, sea, group.course, group.poses)
     _write_mesh(mesh, surface, layout, sheet)
     _write_uniforms(obj, sea, anchor.pixel_angle(frame))
     for terrain in terrains_under(obj, frame):

@@ -76,11 +76,10 @@ class Surface:
         heights = classic.surface_height(self.settings, *local.T, time)
         return meshes.transformed(self.matrix, np.column_stack([local, heights]))[:, 2] - self.level
 
-    def motion(self, bodies: riding.Fleet, course: riding.Course) -> riding.Motion:
+    def motion(self, course: riding.Course) -> riding.Motion:
         if self.is_ocean:
-            return riding.on_ocean(bodies, course, self.sea)
-        return riding.on_regular_waves(
-            bodies, course, self._classic_heights, abs(self.settings.speed), self.time
+            return riding.on_ocean(course, self.sea)
+        return riding.on_regular_waves(course, self._classic_heights, abs(self.settings.speed), self.time
         )
 
     def sample(self, x: Array, y: Array) -> tuple[Array, Array, Array]:

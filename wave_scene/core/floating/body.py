@@ -32,11 +32,11 @@ def rotation(vectors: Array) -> Array:
 
 
 def turned(matrices: Array, vectors: Array) -> Array:
-    return (matrices * vectors[..., None, :]).sum(axis=-1)
+    return np.einsum("...ij,...j->...i", matrices, vectors)
 
 
 def composed(first: Array, second: Array) -> Array:
-    return (first[..., :, :, None] * second[..., None, :, :]).sum(axis=-2)
+    return np.einsum("...ij,...jk->...ik", first, second)
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ FAR = 4.0
 
 @lru_cache(maxsize=8)
 def _constants(bodies: Fleet) -> Array:
-    """(7, bodies): the maps from a hull's axes to its outlines' cells and layers, and whether it is hollow."""
+    """(7, bodies): the steps and shifts from a hull's axes to its outlines' cells; whether it is hollow."""
     rows = []
     for body in bodies.bodies:
         low, high = body.layer_heights
@@ -38,8 +38,8 @@ def _surroundings(layout: Layout, boxes: bytes) -> tuple[Array, Array, Array]:
 
 
 def disturb(
-    sheet: Sheet, layout: Layout, sea: Sea, bodies: Fleet, course: Course, poses: Poses, strengths: Array
-) -> None:
+    sheet: Sheet, layout: Layout, sea: Sea, course: Course, poses: Poses) -> None:
+    bodies = course.bodies
     margin = np.clip(1.0 + 1.6 * bodies.radius, 1.2, 8.0)
     is_afloat = ~bodies.sinks & (
         poses.pivots[:, 2] - bodies.draft < sea.level + sea.state.significant_height + 0.1
@@ -72,7 +72,7 @@ def disturb(
     distance += (sample(stack, index + 1) - distance) * (layer - np.floor(layer))
     distance += np.sqrt(beyond[0] ** 2 + beyond[1] ** 2)
 
-    liveliness = strengths * (0.35 + 0.65 * min(sea.state.significant_height, 1.0))
+    liveliness = course.wakes * (0.35 + 0.65 * min(sea.state.significant_height, 1.0))
     wavelength = np.clip(2.4 * bodies.half_size.min(axis=1), 1.1, 5.0)
     frequency = looped_frequency(np.sqrt(2 * np.pi * GRAVITY / wavelength), sea.state.loop_seconds)
     length, phase, fading, lively, is_hollow, draft = each(

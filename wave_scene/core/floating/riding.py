@@ -10,7 +10,9 @@ from ..arrays import GRAVITY, Array, smoothstep
 from ..water import octaves
 from ..water.dispersion import angular_frequency
 from ..water.sea import Sea
-from ..water.shore import Bed
+from ..water.shore import Bed, Shore
+from ..water.spectrum import SeaState
+from ..water.surf import Surf, surf_at
 from .body import Body, composed, rotation, turned
 
 # Heights of the water, from its still level, at world x and y at a time.
@@ -72,12 +74,52 @@ def _octave_response(bodies: Fleet, depth: float) -> Array:
     return bodies.response(angular_frequency(wavenumber, depth), wavenumber)
 
 
-@dataclass
-class Course:
-    """Where the user's animation has each body: its pivot's world (x, y), and its X axis as (cos, sin)."""
+@dataclass(frozen=True, eq=False)
+class Stance:
+    """A body as the user has placed it: its origin, and the rotation of its upright axes, row by row.
 
-    places: Array
-    headings: Array
+    A tilt that is not animated is dropped, as the water decides how a body rests.
+    """
+
+    body: Body
+    origin: tuple[float, ...]
+    turn: tuple[float, ...]
+    keeps_tilt: bool
+    is_driven: bool
+    damping: float
+    wake: float
+
+
+@dataclass
+class Poses:
+    """Each body's pivot in the world, and the rotation from its upright axes to the world."""
+
+    pivots: Array
+    turns: Array
+    is_afloat: Array
+
+
+class Course:
+    """Where the user has some bodies: `places` is each pivot's world (x, y), `headings` its (cos, sin)."""
+
+    def __init__(self, stances: tuple[Stance, ...]) -> None:
+        self.bodies = fleet(tuple(item.body for item in stances), tuple(item.damping for item in stances))
+        origins, turns, keeps_tilt, self.is_driven, self.wakes = (
+            np.array([getattr(item, name) for item in stances])
+            for name in ("origin", "turn", "keeps_tilt", "is_driven", "wake")
+        )
+        turns = turns.reshape(-1, 3, 3)
+        heading = np.arctan2(turns[:, 1, 0] - turns[:, 0, 1], turns[:, 0, 0] + turns[:, 1, 1])
+        cosine, sine = np.cos(heading), np.sin(heading)
+        level = np.zeros_like(turns)
+        level[:, 0, 0] = level[:, 1, 1] = cosine
+        level[:, 1, 0], level[:, 0, 1], level[:, 2, 2] = sine, -sine, 1
+        kept = np.where(keeps_tilt[:, None, None], turns, level)
+        self.places = (origins + turned(kept, self.bodies.pivot))[:, :2]
+        self.headings = np.stack([cosine, sine], axis=1)
+        self.rest_turns = composed(kept, self.bodies.rest)
+        self._undo_turns = turns.swapaxes(1, 2)
+        self._own_pivots = origins + turned(turns, self.bodies.pivot)
 
     def to_world(self, vectors: Array) -> Array:
         """(bodies, ..., 2) from the bodies' level axes to the world's."""
@@ -85,9 +127,43 @@ class Course:
         x, y = vectors[..., 0], vectors[..., 1]
         return np.stack([cosine * x - sine * y, sine * x + cosine * y], axis=-1)
 
-    def footprints(self, bodies: Fleet) -> tuple[Array, Array]:
-        points = self.places[:, None] + self.to_world(bodies.half_size[:, None] * _NODES)
+    @cached_property
+    def footprints(self) -> tuple[Array, Array]:
+        points = self.places[:, None] + self.to_world(self.bodies.half_size[:, None] * _NODES)
         return points[..., 0].ravel(), points[..., 1].ravel()
+
+    def offsets(self, poses: Poses) -> Array:
+        """(bodies, 4, 4): the world matrices that take each body from its stance to its pose."""
+        matrices = np.zeros((len(self.places), 4, 4))
+        matrices[:, :3, :3] = turns = composed(poses.turns, self._undo_turns)
+        matrices[:, :3, 3], matrices[:, 3, 3] = poses.pivots - turned(turns, self._own_pivots), 1
+        return matrices
+
+
+course_of = lru_cache(maxsize=4)(Course)
+
+
+@lru_cache(maxsize=4)
+def _stencil(course: Course, levels: int) -> octaves.Stencil:
+    return octaves.Stencil(course.places[:, 0], course.places[:, 1], levels)
+
+
+@lru_cache(maxsize=4)
+def _surf(course: Course, shore: Shore, state: SeaState) -> Surf:
+    return surf_at(shore, state, *course.footprints)
+
+
+@lru_cache(maxsize=4)
+def _lie(course: Course, floor: float, bed: Bed | None) -> tuple[Array, Array]:
+    """The bed's slopes (2, bodies) under each body, and the height of a pivot that rests on it."""
+    bodies = course.bodies
+    ground = np.full(len(course.places) * len(_NODES), floor)
+    if bed:
+        found = bed.height_at(*course.footprints)
+        ground = np.where(np.isnan(found), ground, found)
+    slopes = _plane_fit(bodies, ground)[1:]
+    plane = (slopes.T[:, None] * bodies.half_size[:, None] * _NODES).sum(axis=-1)
+    return slopes, (ground.reshape(plane.shape) - plane).max(axis=1) + bodies.draft
 
 
 @dataclass
@@ -111,20 +187,19 @@ def _regular_swing(bodies: Fleet, now: Array, earlier: Array, frequency: float, 
     return response.real * _plane_fit(bodies, now) - response.imag * _plane_fit(bodies, earlier)
 
 
-def on_regular_waves(
-    bodies: Fleet, course: Course, heights: Heights, frequency: float, time: float
+def on_regular_waves(course: Course, heights: Heights, frequency: float, time: float
 ) -> Motion:
-    x, y = course.footprints(bodies)
+    x, y = course.footprints
     now = heights(x, y, time)
     earlier = heights(x, y, time - np.pi / 2 / frequency) if frequency else now
-    swing = _regular_swing(bodies, now, earlier, frequency, frequency**2 / GRAVITY)
+    swing = _regular_swing(course.bodies, now, earlier, frequency, frequency**2 / GRAVITY)
     return Motion(np.zeros_like(course.places), swing)
 
 
-def on_ocean(bodies: Fleet, course: Course, sea: Sea) -> Motion:
+def on_ocean(course: Course, sea: Sea) -> Motion:
     """Each octave acts as one wave, averaged over the footprint. A body drifts with the water around it."""
-    levels = sea.tiles.shape[1]
-    stencil = octaves.Stencil(*course.places.T, levels)
+    bodies, levels = course.bodies, sea.tiles.shape[1]
+    stencil = _stencil(course, levels)
     earlier_tiles = octaves.synthesize(octaves.heights(sea.state).quarter_period_earlier().at(sea.time))
     response = _octave_response(bodies, sea.state.depth)[:, :, :levels]
 
@@ -146,7 +221,8 @@ def on_ocean(bodies: Fleet, course: Course, sea: Sea) -> Motion:
     reached = felt * np.exp(-octaves.CENTRAL_WAVENUMBERS[:levels] * bodies.draft[:, None] / 2)
     motion = Motion((stencil.values(sea.tiles[:2]) * reached).sum(axis=-1).T, swing)
 
-    if surf := sea.surf(*course.footprints(bodies)):
+    if sea.shore:
+        surf = _surf(course, sea.shore, sea.state)
         gain = surf.gain.reshape(-1, len(_NODES)).mean(axis=1)
         now, earlier = np.zeros((2, len(surf.gain), 3))
         now[surf.active] = surf.at(sea.time)[0]
@@ -157,54 +233,17 @@ def on_ocean(bodies: Fleet, course: Course, sea: Sea) -> Motion:
     return motion
 
 
-@dataclass
-class Poses:
-    """Each body's pivot in the world, and the rotation from its upright axes to the world."""
-
-    pivots: Array
-    turns: Array
-
-
-def settle(
-    bodies: Fleet, course: Course, motion: Motion, level: float, floor: float, bed: Bed | None
-) -> Poses:
-    """Put bodies on the water, or on the bed where they sink or ground. `floor` is the bed off the terrain.
-
-    The turns are those that the water adds, to be applied after each body's own.
-    """
-    ground = np.full(len(course.places) * len(_NODES), floor)
-    if bed:
-        found = bed.height_at(*course.footprints(bodies))
-        ground = np.where(np.isnan(found), ground, found)
-    lie = _plane_fit(bodies, ground)
-    plane = lie[0][:, None] + (lie[1:].T[:, None] * bodies.half_size[:, None] * _NODES).sum(axis=-1)
-    aground = lie[0] + (ground.reshape(plane.shape) - plane).max(axis=1) + bodies.draft
+def settle(course: Course, motion: Motion, level: float, floor: float, bed: Bed | None) -> Poses:
+    """Put bodies on the water, or on the bed if they sink or ground. `floor` is the bed off the terrain."""
+    bodies, (lie, aground) = course.bodies, _lie(course, floor, bed)
     afloat = np.where(bodies.sinks, -np.inf, level + motion.swing[0])
-
     # The tilt passes to the bed's as the keel nears it, so that neither end digs in.
-    heel = (np.abs(motion.swing[1:] - lie[1:]).T * bodies.half_size).sum(axis=1)
+    heel = (np.abs(motion.swing[1:] - lie).T * bodies.half_size).sum(axis=1)
     free = np.clip((afloat - aground) / (heel + 1e-9), 0, 1)
-    slopes = course.to_world((lie[1:] + (motion.swing[1:] - lie[1:]) * free).T)
+    slopes = course.to_world((lie + (motion.swing[1:] - lie) * free).T)
     steepness = np.maximum(np.hypot(*slopes.T), 1e-12)
-    tilt = (
-        np.stack([slopes[:, 1], -slopes[:, 0]], axis=1)
-        * (np.minimum(np.arctan(steepness), _STEEPEST) / steepness)[:, None]
-    )
+    angle = np.minimum(np.arctan(steepness), _STEEPEST)
+    tilt = np.stack([slopes[:, 1], -slopes[:, 0]], axis=1) * (angle / steepness)[:, None]
     adrift = smoothstep(0.0, 1.0, (level - aground) / (0.3 + bodies.draft)) * ~bodies.sinks
     pivots = np.column_stack([course.places + motion.drift * adrift[:, None], np.maximum(afloat, aground)])
-    return Poses(pivots, rotation(tilt))
-
-
-def placed(bodies: Fleet, origins: Array, turns: Array, keeps_tilt: Array) -> tuple[Course, Array]:
-    """The course of bodies whose upright axes the user has turned by `turns`, and the turns that count.
-
-    A tilt that is not animated is dropped, as the water decides how a body rests.
-    """
-    heading = np.arctan2(turns[:, 1, 0] - turns[:, 0, 1], turns[:, 0, 0] + turns[:, 1, 1])
-    cosine, sine = np.cos(heading), np.sin(heading)
-    level = np.zeros_like(turns)
-    level[:, 0, 0] = level[:, 1, 1] = cosine
-    level[:, 1, 0], level[:, 0, 1], level[:, 2, 2] = sine, -sine, 1
-    own = np.where(keeps_tilt[:, None, None], turns, level)
-    places = (origins + turned(own, bodies.pivot))[:, :2]
-    return Course(places, np.stack([cosine, sine], axis=1)), composed(own, bodies.rest)
+    return Poses(pivots, composed(rotation(tilt), course.rest_turns), afloat >= aground)

@@ -1,6 +1,8 @@
 """Sums the octaves on windows of their lattices, from coarse to fine, with slices alone."""
 
-from collections.abc import Iterator
+from functools import lru_cache
+from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -12,45 +14,54 @@ MARGIN = 2
 Corner = tuple[int, int]
 
 
-def _midpoints(a: Array, b: Array, c: Array, d: Array, out: Array) -> None:
-    """The four-point rule of Dubuc (1986), which Catmull-Rom interpolation shares."""
-    inner = b + c
+def _midpoints(values: Array, step: int) -> Array:
+    """Between each value and the one `step` on, by the four-point rule of Dubuc (1986).
+
+    It runs over the whole array as one row, which is several times faster than row by row. The results
+    in the first row or column along that axis, and in the last two, mean nothing.
+    """
+    flat, result = values.ravel(), np.empty_like(values)
+    inner = np.add(flat[step : -2 * step], flat[2 * step : -step], out=result.ravel()[step : -2 * step])
     inner *= 9
-    inner -= a
-    inner -= d
-    np.multiply(inner, 1 / 16, out=out)
+    inner -= flat[: -3 * step]
+    inner -= flat[3 * step :]
+    inner *= 1 / 16
+    return result
+
+
+def _interleave(copies: Array, between: Array, is_odd: int, out: Array) -> None:
+    """Along the second axis from the end. Both sources start one coarse cell before the output."""
+    at_points, at_gaps = out[..., is_odd::2, :], out[..., 1 - is_odd :: 2, :]
+    at_points[...] = copies[..., 1 + is_odd : 1 + is_odd + at_points.shape[-2], :]
+    at_gaps[...] = between[..., 1 : 1 + at_gaps.shape[-2], :]
 
 
 def refine(coarse: Array, coarse_corner: Corner, fine: Array, corner: Corner) -> None:
     """Fill `fine` (channels, y, x) from the lattice of twice its spacing. Corners are in their own cells."""
     height, width = fine.shape[1:]
-    x, y = (corner[axis] // 2 - coarse_corner[axis] for axis in (0, 1))
+    x, y = corner[0] // 2 - coarse_corner[0], corner[1] // 2 - coarse_corner[1]
     odd_x, odd_y = corner[0] % 2, corner[1] % 2
-    source = coarse[: len(fine), y - 1 : y + (height + odd_y) // 2 + 2]
+    source = coarse[: len(fine), y - 1 : y + (height + odd_y) // 2 + 2, x - 1 : x + (width + odd_x) // 2 + 2].copy()
     rows = np.empty((*source.shape[:2], width), np.float32)
-    copies, between = rows[:, :, odd_x::2], rows[:, :, 1 - odd_x :: 2]
-    copies[...] = source[:, :, x + odd_x : x + odd_x + copies.shape[2]]
-    _midpoints(*(source[:, :, x + tap : x + tap + between.shape[2]] for tap in range(-1, 3)), out=between)
-    copies, between = fine[:, odd_y::2], fine[:, 1 - odd_y :: 2]
-    copies[...] = rows[:, 1 + odd_y : 1 + odd_y + copies.shape[1]]
-    _midpoints(*(rows[:, tap : tap + between.shape[1]] for tap in range(4)), out=between)
+    _interleave(source[..., None], _midpoints(source, 1)[..., None], odd_x, rows[..., None])
+    _interleave(rows, _midpoints(rows, width), odd_y, fine)
 
 
-def _runs(start: int, count: int, period: int) -> Iterator[tuple[slice, slice]]:
-    done = 0
-    while done < count:
-        offset = (start + done) % period
-        length = min(period - offset, count - done)
-        yield slice(done, done + length), slice(offset, offset + length)
-        done += length
+@lru_cache(maxsize=256)
+def _blocks(corner: Corner, shape: tuple[int, ...], period: int) -> list[tuple[Any, Any]]:
+    """Indices into a window and into a tile that repeats, for each block that they share."""
+    runs = []
+    for start, count in zip(corner[::-1], shape, strict=True):
+        edges = sorted({0, count, *range(-start % period, count, period)})
+        firsts = [(start + edge) % period for edge in edges]
+        runs.append([(slice(a, b), slice(first, first + b - a)) for a, b, first in zip(edges, edges[1:], firsts, strict=False)])
+    return [((..., rows[0], columns[0]), (..., rows[1], columns[1])) for rows, columns in product(*runs)]
 
 
 def copy_periodic(tile: Array, corner: Corner, out: Array) -> None:
     """Fill `out` (..., y, x) with the window at `corner` of a tile that repeats."""
-    columns = list(_runs(corner[0], out.shape[-1], tile.shape[-1]))
-    for to_rows, from_rows in _runs(corner[1], out.shape[-2], tile.shape[-2]):
-        for to_columns, from_columns in columns:
-            out[..., to_rows, to_columns] = tile[..., from_rows, from_columns]
+    for target, source in _blocks(corner, out.shape[-2:], tile.shape[-1]):
+        out[target] = tile[source]
 
 
 def _copy_foam(foam: Array, level: int, corner: Corner, out: Array) -> None:

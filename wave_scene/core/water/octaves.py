@@ -4,7 +4,7 @@ A wave's phase and frequency never depend on the wind, so a change of weather ca
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -120,13 +120,16 @@ class Synthesis:
 
     def __call__(self, coefficients: Array) -> Array:
         """(..., entries) complex amplitudes to (..., y, x) values."""
-        leading, size = coefficients.shape[:-1], self._size
-        spectrum = np.zeros((*leading, size * self._columns), np.complex64)
-        spectrum[..., self._slots] = coefficients * self._scale
-        # Padding here is twice as fast as leaving it to the transform.
-        rows = np.zeros((*leading, size, size // 2 + 1), np.complex64)
-        rows[..., : self._columns] = np.fft.ifft(spectrum.reshape(*leading, size, -1), axis=-2)
-        return np.fft.irfft(rows, size).astype(np.float32, copy=False)
+        spectrum, rows = _zeros(coefficients.shape, self._size, self._columns)
+        spectrum.reshape(*coefficients.shape[:-1], -1)[..., self._slots] = coefficients * self._scale
+        rows[..., : self._columns] = np.fft.ifft(spectrum, axis=-2)
+        return np.fft.irfft(rows, self._size).astype(np.float32, copy=False)
+
+
+@lru_cache(maxsize=8)
+def _zeros(shape: tuple[int, ...], size: int, columns: int) -> list[Array]:
+    """Buffers whose unused part stays zero: padding here is twice as fast as leaving it to the transform."""
+    return [np.zeros((*shape[:-1], size, width), np.complex64) for width in (columns, size // 2 + 1)]
 
 
 synthesize = Synthesis(CYCLES_X, CYCLES_Y, TILE)
@@ -159,15 +162,21 @@ class Stencil:
 
     def values(self, tiles: Array) -> Array:
         across, along = self._weights
-        return ((self._gather(tiles) * across).sum(-3) * along).sum(-3)
+        return _weighted(_weighted(self._gather(tiles), across), along)
 
     def values_and_slopes(self, tiles: Array) -> Array:
         """(3, points, levels) for one channel: its value, and its derivatives along X and Y."""
-        t = self._fraction
-        rates = np.stack(
-            [(4 - 3 * t) * t - 1, t * (9 * t - 10), (8 - 9 * t) * t + 1, t * (3 * t - 2)], axis=1
-        )
-        (across, along), (across_rate, along_rate) = self._weights, rates / (2 * self._spacings)
+        (across, along), (across_rate, along_rate) = self._weights, self._rates
         taps = self._gather(tiles)
-        rows, row_slopes = (taps * across).sum(1), (taps * across_rate).sum(1)
-        return np.stack([(rows * along).sum(0), (row_slopes * along).sum(0), (rows * along_rate).sum(0)])
+        rows, row_slopes = _weighted(taps, across), _weighted(taps, across_rate)
+        return np.stack([_weighted(rows, along), _weighted(row_slopes, along), _weighted(rows, along_rate)])
+
+    @cached_property
+    def _rates(self) -> Array:
+        t = self._fraction
+        rates = [(4 - 3 * t) * t - 1, t * (9 * t - 10), (8 - 9 * t) * t + 1, t * (3 * t - 2)]
+        return np.stack(rates, axis=1) / (2 * self._spacings)
+
+
+def _weighted(taps: Array, weights: Array) -> Array:
+    return np.einsum("...tpl,tpl->...pl", taps, weights)

@@ -11,7 +11,7 @@ from . import octaves, whitecaps
 from .layout import Layout
 from .shore import Shore, Train, trains_of
 from .spectrum import SeaState
-from .surf import Sites, Surf
+from .surf import Sites, Surf, surf_at
 
 _POINTS_AT_ONCE = 2048
 _INVERSION_STEPS = 8
@@ -97,17 +97,17 @@ class Sea:
             near = shallows(layout, self.shore, self.state)
             displacement, surf_foam = near.surf.at(self.time)
             positions *= near.gain_xyz
-            positions.ravel()[near.active_xyz] += displacement.ravel()
+            np.add.at(positions.ravel(), near.active_xyz, displacement.ravel())
             foam *= near.gain
             sheet.churn = np.zeros_like(foam)
-            sheet.churn[near.active] = np.minimum(surf_foam, 1)
+            sheet.churn[near.active[: len(surf_foam)]] = np.minimum(surf_foam, 1)
         positions += layout.flat
         if self.level:
             positions[:, 2] += self.level
         return sheet
 
     def surf(self, x: Array, y: Array) -> Surf | None:
-        return self.shore and Surf(Sites(self.shore, trains_of(self.state)[0], x, y), self.state)
+        return self.shore and surf_at(self.shore, self.state, x, y)
 
     def parcels(self, x: Array, y: Array) -> Array:
         """(points, 3): where the water that rests at world `x`, `y` is now."""

@@ -16,6 +16,8 @@ _BREAKING_AMPLITUDE = 0.15
 _CHOP_HEIGHT = 0.17
 _ENCLOSED_HEIGHT = 0.45
 _SHEET_THICKNESS = 0.4
+# Foam begins at this share of the breaking height, and this many radians ahead of the crest.
+_FIRST_FOAM = 0.9
 _FOAM_FRONT = 0.9
 
 
@@ -73,57 +75,81 @@ class Surf:
         self.gain = np.minimum(kept * exposure, limit)
 
         self._run_up = run_up(state)
-        self.active = active = np.flatnonzero((handover > 0) & (sites.depth > -self._run_up - 1.5))
-        depth, weight = wet[active], np.sqrt(1 - kept[active] ** 2)
-        self._phasors = [
-            item[active] * (weight * size) for item, size in zip(sites.phasors, amplitudes, strict=True)
-        ]
-        self._frequencies = [looped_frequency(train.frequency, state.loop_seconds) for train in trains]
+        active = np.flatnonzero((handover > 0) & (sites.depth > -self._run_up - 1.5))
+        weight = np.sqrt(1 - kept[active] ** 2)
+        phasors = [item[active] * (weight * size) for item, size in zip(sites.phasors, amplitudes, strict=True)]
+        # The swash zone comes first, then where waves can break, so that each is a slice.
+        swash_depth = min(0.8 * self._run_up, 0.35)
+        can_break = sum(map(np.abs, phasors)) > _FIRST_FOAM * _BREAKING_AMPLITUDE * wet[active]
+        zones = np.where(wet[active] < swash_depth, 0, 2 - can_break).astype(np.int8)
+        order = np.argsort(zones, kind="stable")
+        self._washed, self._foaming = (slice(int((zones <= zone).sum())) for zone in (0, 1))
+        self.active = active = active[order]
+        depth = wet[active]
+
+        self._phasors = np.array([part[order] for item in phasors for part in (item.real, item.imag)])
+        self._frequencies = looped_frequency(np.array([train.frequency for train in trains]), state.loop_seconds)
         heading = sum(share * item[active] for share, item in zip(shares, sites.headings, strict=True))
-        self._sway = heading * min(state.choppiness, 1.0)
+        self._sway = np.stack([heading.real, heading.imag]) * -min(state.choppiness, 1.0)
         self._limit = np.maximum(depth * _BREAKING_AMPLITUDE, 1e-6)
-        self._bed = -sites.depth[active]
-        self._swash = smoothstep(min(0.8 * self._run_up, 0.35), 0.0, depth)
-        self._reach = self._run_up * exposure[active]
+        self._bed = -sites.depth[active[self._washed]]
+        self._swash = smoothstep(swash_depth, 0.0, depth[self._washed])
+        self._reach = self._run_up * exposure[active[self._washed]]
         self._strength = float(smoothstep(0.05, 0.5, height)) * min(state.foam, 1.0)
-        self._resolved = np.float32(1)
+        self._resolved = np.ones_like(depth)
         if spacing is not None:
             length = np.minimum(state.peak_period * np.sqrt(GRAVITY * np.maximum(depth, 0.5)), wavelength)
             self._resolved = smoothstep(2.0, 4.0, length / spacing[active])
 
     def at(self, time: float) -> tuple[Array, Array]:
-        """The (active, 3) displacement, and the foam."""
+        """The (active, 3) displacement, and the foam of as many of the first active points as can have any."""
+        displacement = np.empty((len(self.active), 3), np.float32)
         if not len(self.active):
-            return np.zeros((0, 3), np.float32), np.zeros(0, np.float32)
-        wave = sum(
-            phasor * np.complex64(np.exp(-1j * frequency * time))
-            for phasor, frequency in zip(self._phasors, self._frequencies, strict=True)
-        )
-        envelope = np.maximum(np.abs(wave), 1e-9)
-        cosine, sine = wave.real / envelope, wave.imag / envelope
+            return displacement, np.zeros(0, np.float32)
+        c, s = np.cos(self._frequencies * time), np.sin(self._frequencies * time)
+        turn = np.array([[c, s], [-s, c]], np.float32).swapaxes(1, 2).reshape(2, -1)
+        cosine, sine = np.einsum("ot,tp->op", turn, self._phasors)
+        envelope = np.sqrt(cosine * cosine + sine * sine + 1e-18)
+        cosine /= envelope
+        sine /= envelope
         overload = envelope / self._limit
-        amplitude = np.minimum(envelope, self._limit) * self._resolved
+        nearness = np.minimum(overload, 1)
+        amplitude = nearness * self._limit * self._resolved
         # A second harmonic peaks the crest and pitches it forwards as the wave nears breaking.
-        harmonic = np.minimum(overload, 1) * (0.26 * (2 * cosine * cosine - 1) - 0.5 * sine * cosine)
-        height = amplitude * (cosine + harmonic)
+        height = (((0.52 * cosine - 0.5 * sine) * cosine - 0.26) * nearness + cosine) * amplitude
 
-        # In turns since the foot of the crest passed.
-        age = (_FOAM_FRONT - np.arctan2(sine, cosine)) * np.float32(1 / (2 * np.pi))
-        age -= np.floor(age)
-        arrival = np.minimum(age * np.float32(2 * np.pi / _FOAM_FRONT), 1)
-        trail = 1 - age
-        line = 0.45 + (arrival * trail * (0.45 + trail**4) - 0.3) * self._resolved
-        # A wave that is far past breaking is a low bore, with less foam.
-        foam = smoothstep(0.9, 1.4, overload) * np.maximum(1.05 - 0.06 * overload, 0.65) * line
+        age = _turns_since_front(cosine[self._foaming], sine[self._foaming])
+        foam = self._breaking_foam(age, overload[self._foaming])
+        self._wash(age[self._washed], height[self._washed], foam[self._washed])
         foam *= self._strength
+        amplitude *= sine
+        displacement[:, 0], displacement[:, 1] = self._sway * amplitude
+        displacement[:, 2] = height
+        return displacement, foam
 
-        # The wash runs up fast and drains slowly, as a sheet that thins towards its edge.
-        front = self._reach * (0.45 + (np.sqrt(age) * trail * trail * 3.5 - 0.45) * self._resolved)
+    def _breaking_foam(self, age: Array, overload: Array) -> Array:
+        arrival, trail = np.minimum(age * np.float32(2 * np.pi / _FOAM_FRONT), 1), 1 - age
+        fresh = trail * trail
+        line = 0.45 + (arrival * trail * (0.45 + fresh * fresh) - 0.3) * self._resolved[self._foaming]
+        # A wave that is far past breaking is a low bore, with less foam.
+        return np.clip(np.minimum((overload - _FIRST_FOAM) * 2, np.maximum(1.05 - 0.06 * overload, 0.65)), 0, 1) * line
+
+    def _wash(self, age: Array, height: Array, foam: Array) -> None:
+        """Adds a sheet that runs up fast and drains slowly, and thins towards its foaming edge."""
+        trail = 1 - age
+        front = self._reach * (0.45 + (np.sqrt(age) * trail * trail * 3.5 - 0.45) * self._resolved[self._washed])
         floor = np.maximum(self._bed, 0)
-        sheet = np.minimum(floor + _SHEET_THICKNESS * (front - floor), front)
-        height += self._swash * sheet
-        edge = smoothstep(0.45 * self._run_up, 0.0, front - self._bed)
-        foam = np.maximum(foam * (1 - 0.35 * self._swash), edge * (0.35 + 0.55 * trail) * self._strength)
+        height += self._swash * np.minimum(floor + _SHEET_THICKNESS * (front - floor), front)
+        edge = np.clip(1 - (front - self._bed) / (0.4 * self._run_up), 0, 1)
+        np.maximum(foam * (1 - 0.35 * self._swash), edge * self._swash * (0.4 + 0.55 * trail), out=foam)
 
-        sway = self._sway * (-amplitude * sine)
-        return np.stack([sway.real, sway.imag, height], axis=1), foam
+
+def _turns_since_front(cosine: Array, sine: Array) -> Array:
+    """The share of a period since the foot of the crest passed, to 1.2%: an arctangent costs too much."""
+    quarters = np.copysign(1 - cosine / (np.abs(cosine) + np.abs(sine) + 1e-12), sine)
+    turns = np.float32(_FOAM_FRONT / (2 * np.pi)) - quarters / 4
+    return turns - np.floor(turns)
+
+
+def surf_at(shore: Shore, state: SeaState, x: Array, y: Array) -> Surf:
+    return Surf(Sites(shore, trains_of(state)[0], x, y), state)
