@@ -116,6 +116,7 @@ def _is_vector(value: Any) -> bool:
 class Graph:
     def __init__(self, tree: NodeTree) -> None:
         self.tree = tree
+        self._uniforms: dict[tuple[str, str], Node] = {}
 
     def node(self, kind: str, inputs: Mapping[Any, Any] | None = None, **properties: Any) -> Node:
         """`kind` is a shader node's type without "ShaderNode", or any other node's full type."""
@@ -154,7 +155,11 @@ class Graph:
     def uniform(self, name: str, *, of_world: bool = False) -> tuple[Socket, Socket]:
         """What `set_uniform` stored on the object, or the world: the first three numbers, and the fourth."""
         source = "VIEW_LAYER" if of_world else "OBJECT"
-        node = self.node("Attribute", attribute_type=source, attribute_name=name, label=name)
+        # Each read is a search loop in EEVEE's shader, which is slow to compile without a GPU.
+        if (source, name) not in self._uniforms:
+            made = self.node("Attribute", attribute_type=source, attribute_name=name, label=name)
+            self._uniforms[source, name] = made
+        node = self._uniforms[source, name]
         return node["Vector"], node["Alpha"]
 
     def image(self, image: Image, at: Socket, **properties: Any) -> Node:

@@ -98,7 +98,11 @@ _ObjectSettings = _group_class(
     "object",
     {
         "role": props.EnumProperty(
-            name="Role", description="Which part this is", items=_ROLES, options=set(), update=lambda _group, _context: revisions.next_epoch()
+            name="Role",
+            description="Which part this is",
+            items=_ROLES,
+            options=set(),
+            update=lambda _group, _context: revisions.next_epoch(),
         ),
         "format_version": props.IntProperty(
             description="The layout of the stored settings", options={"HIDDEN"}

@@ -6,26 +6,16 @@ from ..datablocks import texture
 from ..nodes import Graph, Socket, node_group
 from . import attributes
 
-# Level, significant height, how rare whitecaps are in standard deviations, and wind speed.
-SEA_UNIFORM = "wave_sea"
-# Cosine and sine of the phase in a far whitecap's life; the direction of streaks, and their weight.
-CLOCK_UNIFORM = "wave_clock"
-
 
 def foam_texture(graph: Graph, place: Socket, metres: float | tuple[float, float, float]) -> Socket:
     """Red is lace, evenly spread from 0 to 1; green is small blots; blue is broad patches."""
     return graph.image(texture("foam.png", is_data=True), place / metres)["Color"]
 
 
-def clock(graph: Graph) -> Socket:
-    phasor, _ = graph.uniform(CLOCK_UNIFORM)
-    return phasor.y.math("ARCTAN2", phasor.x)
-
-
-def _far_whitecaps(graph: Graph, place: Socket, rarity: Socket) -> Socket:
+def _far_whitecaps(graph: Graph, place: Socket, phase: Socket, rarity: Socket) -> Socket:
     """Far rings are too coarse for whitecaps, so there the shader has its own, which flare and fade."""
     far = foam_texture(graph, place, 430.0)
-    age = (clock(graph) / (2 * math.pi) + far.z * 7.0).math("FRACT")
+    age = (phase / (2 * math.pi) + far.z * 7.0).math("FRACT")
     penalty = age * 1.6 + age.smooth(0.12, 0.0, 0.0, 4.0) + age.smooth(0.7, 1.0, 0.0, 3.0)
     return ((far.y - 0.5) * 8.0 - penalty - rarity).remap(-1.15, 0.15)
 
@@ -35,16 +25,16 @@ def foam_cover(graph: Graph) -> None:
     """Outputs: how much foam there is, and how much of the surface its lace covers."""
     place, detail = graph.input("Place", "Vector"), graph.input("Detail")
     gain, gusts = graph.input("Gain"), graph.input("Gusts")
-    sea, wind = graph.uniform(SEA_UNIFORM)
-    far = _far_whitecaps(graph, place, sea.z - gusts) * gain
+    sea, wind = graph.input("Sea", "Vector"), graph.input("Wind")
+    heading, weight = graph.input("Streak Direction"), graph.input("Streak Weight")
+    far = _far_whitecaps(graph, place, graph.input("Clock"), sea.z - gusts) * gain
     whitecaps = graph.mix(detail.remap(2.9, 3.9), graph.attribute(attributes.FOAM)["Fac"], far)
     # A long wave's crest gathers foam, and its trough spreads it thin.
     gathering = ((graph.node("NewGeometry")["Position"].z - sea.x) / sea.y).remap(-0.35, 0.3, 0.6, 1.05)
     amount = (whitecaps * gathering).math("MAXIMUM", graph.attribute(attributes.CHURN)["Fac"])
 
     # A gale draws old foam out into streaks.
-    timing, weight = graph.uniform(CLOCK_UNIFORM)
-    downwind = graph.node("VectorRotate", {"Vector": place, "Angle": -timing.z}, rotation_type="Z_AXIS").out
+    downwind = graph.node("VectorRotate", {"Vector": place, "Angle": -heading}, rotation_type="Z_AXIS").out
     streaks = foam_texture(graph, downwind, (190.0, 52.0, 1.0))
     scum = wind.remap(11.0, 22.0, 0.0, 0.5) * weight * (streaks.x * streaks.z.remap(0.25, 0.6)) ** 1.5
 

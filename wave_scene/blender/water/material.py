@@ -9,28 +9,34 @@ from ..sky.haze import sun_light, with_haze
 from ..wetness import ABSORPTION
 from . import attributes
 from .detail import ripples
-from .foam import SEA_UNIFORM, clock, foam_cover, foam_texture
+from .foam import foam_cover, foam_texture
 
+# Level, significant height, how rare whitecaps are in standard deviations, and wind speed.
+SEA_UNIFORM = "wave_sea"
+# Cosine and sine of the phase in a far whitecap's life; the direction of streaks, and their weight.
+CLOCK_UNIFORM = "wave_clock"
 _UP = (0.0, 0.0, 1.0)
 # For an index of refraction of 1.333.
 _HEAD_ON_REFLECTANCE = 0.0204
 
 
-def _hull_ripples(graph: Graph, hull: Socket, normal: Socket) -> Socket:
-    """Rings too fine for the mesh."""
-    phase = hull * (2 * math.pi / 0.32) - clock(graph) * 18.0
-    height = phase.math("SINE") * hull.smooth(1.3, 0.0) * 0.006
-    return graph.node("Bump", {"Height": height, "Distance": 1.0, "Normal": normal}).out
+def _hull_rings(graph: Graph, hull: Socket, clock: Socket) -> Socket:
+    """The slope of rings too fine for the mesh."""
+    tilted = graph.node("Bump", {"Height": hull, "Distance": 0.05}).out
+    inwards = (tilted - graph.node("NewGeometry")["Normal"]) * (20.0, 20.0, 0.0)
+    return inwards * (
+        (hull * (2 * math.pi / 0.32) - clock * 18.0).math("SINE") * hull.smooth(1.3, 0.0) * 0.11
+    )
 
 
-def _facing_normal(graph: Graph, slope: Socket, seen: Socket, hull: Socket) -> tuple[Socket, Socket]:
+def _facing_normal(graph: Graph, slope: Socket, seen: Socket) -> tuple[Socket, Socket]:
     """The shading normal, and the cosine of its angle to the view.
 
     From a low angle, waves hide their far sides, so the visible ones lean towards the viewer. A normal map
     hides nothing, and is leant by hand (after Ross, Dion and Potvin 2005).
     """
     geometry = graph.node("NewGeometry")
-    view, smooth = geometry["Incoming"], _hull_ripples(graph, hull, geometry["Normal"])
+    view, smooth = geometry["Incoming"], geometry["Normal"]
     towards = (view * (1.0, 1.0, 0.0)).math("NORMALIZE")
     spread = (seen * 0.5).math("SQRT")
     lean = spread * spread / (smooth.math("DOT_PRODUCT", view).math("MAXIMUM", 0.0) + spread * 0.8 + 1e-4)
@@ -78,7 +84,8 @@ def _ocean(graph: Graph) -> None:
     )
     place, detail, gain = rest * (1.0, 1.0, 0.0), rest.z, shallows.y
     hull = graph.attribute(attributes.HULL)["Fac"]
-    sea, _ = graph.uniform(SEA_UNIFORM)
+    (sea, wind), (timing, streaks) = graph.uniform(SEA_UNIFORM), graph.uniform(CLOCK_UNIFORM)
+    clock = timing.y.math("ARCTAN2", timing.x)
     depth = (shallows.x + graph.node("NewGeometry")["Position"].z - sea.x).math("MAXIMUM", 0.0)
 
     # Gusts roughen the sea in patches, and the same noise bends the textures, which hides their repeat.
@@ -88,10 +95,18 @@ def _ocean(graph: Graph) -> None:
     bent = place + (noise - 0.5) * (22.0, 22.0, 0.0)
     gusts = noise.z.remap(0.3, 0.7, -0.35, 0.25)
     rippling = strength * (1.0 + gusts) * depth.remap(0.0, 0.6, 0.35, 1.0)
-    waves = graph.group(ripples(), {"Place": bent, "Detail": detail, "Gain": gain, "Strength": rippling})
-    foam = graph.group(foam_cover(), {"Place": bent, "Detail": detail, "Gain": gain, "Gusts": gusts})
+    where = {"Place": bent, "Detail": detail, "Gain": gain}
+    waves = graph.group(ripples(), where | {"Strength": rippling})
+    weather = {
+        "Gusts": gusts,
+        "Sea": sea,
+        "Wind": wind,
+        "Streak Direction": timing.z,
+        "Streak Weight": streaks,
+    }
+    foam = graph.group(foam_cover(), where | weather | {"Clock": clock})
 
-    normal, facing = _facing_normal(graph, waves["Slope"], waves["Seen"], hull)
+    normal, facing = _facing_normal(graph, waves["Slope"] + _hull_rings(graph, hull, clock), waves["Seen"])
     unseen = waves["Unseen"].math("MAXIMUM", 1e-6)
     rough_facing = (facing + unseen * 0.5 / (facing + (unseen * 0.5).math("SQRT") * 0.8)).clamp()
     fresnel = (1.0 - rough_facing) ** 5.0 * (1 - _HEAD_ON_REFLECTANCE) + _HEAD_ON_REFLECTANCE

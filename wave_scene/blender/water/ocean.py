@@ -22,7 +22,7 @@ from ..datablocks import set_uniform
 from ..frame import Frame
 from ..part import role_of
 from ..wetness import set_waterline
-from . import anchor, attributes, detail, foam, material, quality, surfaces
+from . import anchor, attributes, detail, material, quality, surfaces
 from .beds import terrains_under
 
 # Deeper water looks no different.
@@ -60,7 +60,9 @@ def animate(obj: Object, frame: Frame) -> None:
     sheet = sea.sheet(layout)
     if group := floaters.afloat(frame).get(obj):
         for index, path in group.paths(frame, sea.state.loop_seconds).items():
-            wake.add_wake(sheet, layout, group.course.bodies.bodies[index], path, float(group.course.wakes[index]))
+            wake.add_wake(
+                sheet, layout, group.course.bodies.bodies[index], path, float(group.course.wakes[index])
+            )
         contact.disturb(sheet, layout, sea, group.course, group.poses)
     _write_mesh(mesh, surface, layout, sheet)
     _write_uniforms(obj, sea, anchor.pixel_angle(frame))
@@ -126,7 +128,7 @@ def _write_uniforms(obj: Object, sea: Sea, pixel_angle: float) -> None:
     lives = looped_frequency(2 * math.pi / _WHITECAP_SECONDS, state.loop_seconds) * sea.time
     rarity = -NormalDist().inv_cdf(max(state.whitecap_cover, 1e-9))
     set_uniform(
-        obj, foam.SEA_UNIFORM, (sea.level, max(state.significant_height, 1e-3), rarity, state.wind_speed)
+        obj, material.SEA_UNIFORM, (sea.level, max(state.significant_height, 1e-3), rarity, state.wind_speed)
     )
     # As cosine and sine, a phase can be keyframed by a bake without a jump where it wraps.
-    set_uniform(obj, foam.CLOCK_UNIFORM, (math.cos(lives), math.sin(lives), first, min(weight, 1.0)))
+    set_uniform(obj, material.CLOCK_UNIFORM, (math.cos(lives), math.sin(lives), first, min(weight, 1.0)))

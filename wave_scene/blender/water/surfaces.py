@@ -79,8 +79,7 @@ class Surface:
     def motion(self, course: riding.Course) -> riding.Motion:
         if self.is_ocean:
             return riding.on_ocean(course, self.sea)
-        return riding.on_regular_waves(course, self._classic_heights, abs(self.settings.speed), self.time
-        )
+        return riding.on_regular_waves(course, self._classic_heights, abs(self.settings.speed), self.time)
 
     def sample(self, x: Array, y: Array) -> tuple[Array, Array, Array]:
         """Height, normal and velocity."""

@@ -37,8 +37,7 @@ def _surroundings(layout: Layout, boxes: bytes) -> tuple[Array, Array, Array]:
     return owners[is_near], vertices[is_near], layout.spacing(vertices[is_near])
 
 
-def disturb(
-    sheet: Sheet, layout: Layout, sea: Sea, course: Course, poses: Poses) -> None:
+def disturb(sheet: Sheet, layout: Layout, sea: Sea, course: Course, poses: Poses) -> None:
     bodies = course.bodies
     margin = np.clip(1.0 + 1.6 * bodies.radius, 1.2, 8.0)
     is_afloat = ~bodies.sinks & (

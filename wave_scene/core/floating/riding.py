@@ -187,8 +187,7 @@ def _regular_swing(bodies: Fleet, now: Array, earlier: Array, frequency: float, 
     return response.real * _plane_fit(bodies, now) - response.imag * _plane_fit(bodies, earlier)
 
 
-def on_regular_waves(course: Course, heights: Heights, frequency: float, time: float
-) -> Motion:
+def on_regular_waves(course: Course, heights: Heights, frequency: float, time: float) -> Motion:
     x, y = course.footprints
     now = heights(x, y, time)
     earlier = heights(x, y, time - np.pi / 2 / frequency) if frequency else now

@@ -41,7 +41,9 @@ def refine(coarse: Array, coarse_corner: Corner, fine: Array, corner: Corner) ->
     height, width = fine.shape[1:]
     x, y = corner[0] // 2 - coarse_corner[0], corner[1] // 2 - coarse_corner[1]
     odd_x, odd_y = corner[0] % 2, corner[1] % 2
-    source = coarse[: len(fine), y - 1 : y + (height + odd_y) // 2 + 2, x - 1 : x + (width + odd_x) // 2 + 2].copy()
+    source = coarse[
+        : len(fine), y - 1 : y + (height + odd_y) // 2 + 2, x - 1 : x + (width + odd_x) // 2 + 2
+    ].copy()
     rows = np.empty((*source.shape[:2], width), np.float32)
     _interleave(source[..., None], _midpoints(source, 1)[..., None], odd_x, rows[..., None])
     _interleave(rows, _midpoints(rows, width), odd_y, fine)
@@ -54,7 +56,12 @@ def _blocks(corner: Corner, shape: tuple[int, ...], period: int) -> list[tuple[A
     for start, count in zip(corner[::-1], shape, strict=True):
         edges = sorted({0, count, *range(-start % period, count, period)})
         firsts = [(start + edge) % period for edge in edges]
-        runs.append([(slice(a, b), slice(first, first + b - a)) for a, b, first in zip(edges, edges[1:], firsts, strict=False)])
+        runs.append(
+            [
+                (slice(a, b), slice(first, first + b - a))
+                for a, b, first in zip(edges, edges[1:], firsts, strict=False)
+            ]
+        )
     return [((..., rows[0], columns[0]), (..., rows[1], columns[1])) for rows, columns in product(*runs)]
 
 

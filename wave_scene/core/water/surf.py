@@ -77,7 +77,9 @@ class Surf:
         self._run_up = run_up(state)
         active = np.flatnonzero((handover > 0) & (sites.depth > -self._run_up - 1.5))
         weight = np.sqrt(1 - kept[active] ** 2)
-        phasors = [item[active] * (weight * size) for item, size in zip(sites.phasors, amplitudes, strict=True)]
+        phasors = [
+            item[active] * (weight * size) for item, size in zip(sites.phasors, amplitudes, strict=True)
+        ]
         # The swash zone comes first, then where waves can break, so that each is a slice.
         swash_depth = min(0.8 * self._run_up, 0.35)
         can_break = sum(map(np.abs, phasors)) > _FIRST_FOAM * _BREAKING_AMPLITUDE * wet[active]
@@ -88,7 +90,9 @@ class Surf:
         depth = wet[active]
 
         self._phasors = np.array([part[order] for item in phasors for part in (item.real, item.imag)])
-        self._frequencies = looped_frequency(np.array([train.frequency for train in trains]), state.loop_seconds)
+        self._frequencies = looped_frequency(
+            np.array([train.frequency for train in trains]), state.loop_seconds
+        )
         heading = sum(share * item[active] for share, item in zip(shares, sites.headings, strict=True))
         self._sway = np.stack([heading.real, heading.imag]) * -min(state.choppiness, 1.0)
         self._limit = np.maximum(depth * _BREAKING_AMPLITUDE, 1e-6)
@@ -132,12 +136,17 @@ class Surf:
         fresh = trail * trail
         line = 0.45 + (arrival * trail * (0.45 + fresh * fresh) - 0.3) * self._resolved[self._foaming]
         # A wave that is far past breaking is a low bore, with less foam.
-        return np.clip(np.minimum((overload - _FIRST_FOAM) * 2, np.maximum(1.05 - 0.06 * overload, 0.65)), 0, 1) * line
+        return (
+            np.clip(np.minimum((overload - _FIRST_FOAM) * 2, np.maximum(1.05 - 0.06 * overload, 0.65)), 0, 1)
+            * line
+        )
 
     def _wash(self, age: Array, height: Array, foam: Array) -> None:
         """Adds a sheet that runs up fast and drains slowly, and thins towards its foaming edge."""
         trail = 1 - age
-        front = self._reach * (0.45 + (np.sqrt(age) * trail * trail * 3.5 - 0.45) * self._resolved[self._washed])
+        front = self._reach * (
+            0.45 + (np.sqrt(age) * trail * trail * 3.5 - 0.45) * self._resolved[self._washed]
+        )
         floor = np.maximum(self._bed, 0)
         height += self._swash * np.minimum(floor + _SHEET_THICKNESS * (front - floor), front)
         edge = np.clip(1 - (front - self._bed) / (0.4 * self._run_up), 0, 1)
