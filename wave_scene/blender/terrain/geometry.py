@@ -207,7 +207,7 @@ class _Edits:
         self._surface = TriangleSurface(plain, meshes.triangles(mesh))
         faces = np.empty(len(mesh.loop_triangles), np.int32)
         mesh.loop_triangle_polygons.foreach_get("value", faces)
-        self._slots = np.append(_slots(mesh)[faces], -1 if self.has_cuts else 0)
+        self._slots = np.append(_slots(mesh)[faces], np.int32(-1 if self.has_cuts else 0))
         self._points = field.positions()[:, :2]
         # A finer grid reaches up to one old cell further.
         reach = max(field.extent) / max(grid_shape(mesh)) * 1.1
