@@ -108,7 +108,7 @@ def _plays_from(blend: Path, folder: Path) -> bool:
 def release(folders: set[Path]) -> bool:
     """The scene is done with `folders`. Returns whether some stay, for undo or for a saved file."""
     _watched.update(folders)
-    if bpy.app.background and not bpy.ops.ed.undo.poll():
+    if bpy.app.background and not bpy.ops.ed.undo.poll():  # type: ignore[call-arg]
         sweep()
     return bool(_watched & folders)
 

@@ -108,7 +108,8 @@ def _modifiers(objects: list[Object]) -> list[Modifier]:
 
 
 def _blocks(objects: list[Object], worlds: list[ID]) -> list[ID]:
-    return [*_with_twins(objects), *(obj.data for obj in objects if obj.type == "LIGHT"), *worlds]
+    lights = [obj.data for obj in objects if isinstance(obj.data, bpy.types.Light)]
+    return [*_with_twins(objects), *lights, *worlds]
 
 
 def cache_files(objects: list[Object]) -> set[Path]:
