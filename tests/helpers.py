@@ -7,8 +7,17 @@ import bpy
 import numpy as np
 
 from wave_scene.blender import meshes, versions
+from wave_scene.blender.datablocks import uniform_names
 
 ENGINES = {"cycles": "CYCLES", "eevee": versions.EEVEE}
+# Settings that make each part quick.
+SMALL = {
+    "water": {"viewport_resolution": 32, "render_resolution": 32},
+    "terrain": {"resolution": 16},
+    "fountain": {"count": 100},
+    "rain": {"count": 100},
+    "spray": {"count": 200},
+}
 
 
 def add(part, **settings):
@@ -66,3 +75,17 @@ def render(engine="cycles", size=(64, 36), samples=4):
         bpy.context.scene.render.filepath = str(Path(folder) / "picture.png")
         bpy.ops.render.render(write_still=True)
         return read_picture(bpy.context.scene.render.filepath)
+
+
+def appearance(obj):
+    """What a frame has made of an object: its pose, its points' attributes, its uniforms and its light."""
+    shown = evaluated(obj)
+    found = {"pose": np.array(shown.matrix_world)} | {
+        name: np.array(obj[name]) for name in uniform_names(obj)
+    }
+    if obj.type == "MESH" and shown.data.vertices:
+        names = ("position", "foam", "radius", "opacity", "wave_rest", "wave_shallows")
+        found |= {name: meshes.read(shown.data, name) for name in names if name in shown.data.attributes}
+    if obj.type == "LIGHT":
+        found["light"] = np.array([shown.data.energy, *shown.data.color])
+    return found

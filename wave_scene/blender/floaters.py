@@ -36,8 +36,12 @@ class Floater(Part[FloaterSettings]):
 
     def build(self, obj: Object, scene: Scene) -> None:
         if self.group(obj).enabled:
+            if not obj.wave_scene.format_version:
+                # Ticked by hand. A value that was never stored would follow a later release's default.
+                self.write(obj, self.read(obj))
             _prepare(obj, hulls.family_tree(), Frame(scene))
         else:
+            problems.clear(obj, "hull", "floating")
             offsets.detach(obj)
             hulls.discard(obj)
             set_waterline(obj, None)
@@ -86,7 +90,7 @@ def maintain(frame: Frame) -> None:
     ]
     children = hulls.family_tree() if floaters else {}
     for obj in floaters:
-        with problems.contained(obj):
+        with problems.contained(obj, "hull"):
             _prepare(obj, children, frame)
 
 
@@ -149,7 +153,9 @@ def _float(frame: Frame) -> dict[Object, Afloat]:
             if stance := stances.stance_of(obj, frame):
                 waiting.append((obj, stance))
         except WaveSceneError as error:
-            problems.report(obj, error)
+            problems.report(obj, error, "floating")
+        else:
+            problems.clear(obj, "floating")
     found = {}
     for water, surface in surfaces.of_scene(frame) if waiting else ():
         riders, waiting = waiting, []
@@ -173,7 +179,7 @@ def animate(frame: Frame) -> None:
         groups = afloat(frame)
     except Exception as error:
         for obj in frame.floaters:
-            problems.report(obj, error)
+            problems.report(obj, error, "floating")
         return
     ashore = set(frame.floaters)
     for water, group in groups.items():

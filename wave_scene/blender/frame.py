@@ -13,10 +13,12 @@ from mathutils import Matrix
 
 from ..core.settings import Settings
 from . import revisions
-from .part import Part
+from .part import Part, is_newer
 
 Value = TypeVar("Value")
 
+# Stands in for the role of whatever a newer release made, so that no part or floater acts on it.
+NEWER = "NEWER"
 
 # By session_uid: an object's role and whether it floats, or None if it carries no settings.
 _kinds: dict[int, tuple[str, bool] | None] = {}
@@ -27,6 +29,8 @@ _MOST_KINDS = 1_000_000
 def _kind(obj: Object) -> tuple[str, bool] | None:
     if not obj.is_property_set("wave_scene"):
         return None
+    if is_newer(obj):
+        return NEWER, False
     return obj.wave_scene.role, obj.wave_scene.floater.enabled
 
 

@@ -8,8 +8,8 @@ from bpy.types import Depsgraph, Object, Scene
 
 from ..core.settings import declarations
 from . import floaters, offsets, problems, revisions
-from .frame import Frame, scene_objects
-from .part import Part, is_quiet, quietly, role_of
+from .frame import NEWER, Frame, scene_objects
+from .part import Part, check_format, is_quiet, quietly, role_of
 from .parts import PARTS
 
 _scene_states: dict[int, tuple[Any, ...]] = {}
@@ -18,6 +18,9 @@ _scene_states: dict[int, tuple[Any, ...]] = {}
 def animate(frame: Frame) -> None:
     """Give every live part its values for `frame`."""
     with quietly():
+        for obj in frame.objects(NEWER):
+            with problems.contained(obj):
+                check_format(obj)
         for part in PARTS:
             for obj in frame.objects(part.role):
                 if obj.mode != "EDIT" and not obj.wave_scene.is_baked:
@@ -39,15 +42,18 @@ def setting_changed(part: Part[Any], obj: Object, name: str) -> None:
     if is_quiet() or obj.wave_scene.is_baked or (part in PARTS and role_of(obj) != part.role):
         return
     scenes = obj.users_scene
+    step: problems.Step = "upkeep" if part in PARTS else "hull"
     try:
         with quietly():
+            check_format(obj)
             _own_mesh(part, obj)
             home = scenes[0] if scenes else bpy.context.scene
             part.changed(obj, home, name)
             part.maintain(obj, home)
     except Exception as error:
-        problems.report(obj, error)
+        problems.report(obj, error, step)
         return
+    problems.clear(obj, step)
     for scene in scenes:
         refresh(scene)
 
@@ -62,7 +68,7 @@ def maintain(frame: Frame) -> None:
         for part in PARTS:
             for obj in frame.objects(part.role):
                 if obj.mode != "EDIT" and not obj.library and not obj.wave_scene.is_baked:
-                    with problems.contained(obj):
+                    with problems.contained(obj, "upkeep"):
                         _own_mesh(part, obj)
                         part.maintain(obj, frame.scene)
         floaters.maintain(frame)
@@ -71,7 +77,9 @@ def maintain(frame: Frame) -> None:
 def _affects_parts(frame: Frame, depsgraph: Depsgraph) -> bool:
     """Selecting, or modelling something else, must not cost a frame or restart a viewport render."""
     scene = frame.scene
-    state = (scene.camera and scene.camera.session_uid, frame.fps, frame.number, len(frame.all_objects))
+    # Their order counts, so that renaming can change which sky or water is the first.
+    members = [obj.session_uid for obj in frame.all_objects]
+    state = (scene.camera and scene.camera.session_uid, frame.fps, frame.number, members)
     if _scene_states.get(scene.session_uid) != state:
         _scene_states[scene.session_uid] = state
         return True
@@ -127,7 +135,7 @@ def _on_edit(scene: Scene, depsgraph: Depsgraph) -> None:
 @persistent
 def _on_replaced_data(*_arguments: Any) -> None:
     revisions.forget()
-    problems.clear()
+    problems.forget()
     _scene_states.clear()
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Generic
 import bpy
 from bpy.types import Collection, Object, Scene
 
-from ..core.errors import unknown_name
+from ..core.errors import WaveSceneError, unknown_name
 from ..core.settings import BLEND_FORMAT, Settings, declarations
 
 if TYPE_CHECKING:
@@ -42,6 +42,16 @@ def role_of(obj: Object | None) -> str:
 
 def with_role(scene: Scene, role: str) -> list[Object]:
     return [obj for obj in scene.objects if role_of(obj) == role]
+
+
+def is_newer(obj: Object) -> bool:
+    return obj.wave_scene.format_version > BLEND_FORMAT
+
+
+def check_format(obj: Object) -> None:
+    """A newer release may mean something else by the same settings."""
+    if is_newer(obj):
+        raise WaveSceneError("It was made by a newer Wave Scene, and is left as it is. Update the add-on.")
 
 
 class Part(Generic[Settings]):
@@ -89,6 +99,7 @@ class Part(Generic[Settings]):
         """Store settings without acting on them."""
         group = self.group(obj)
         with quietly():
+            obj.wave_scene.format_version = BLEND_FORMAT
             for name, declared in declarations(self.settings_type).items():
                 value = getattr(settings, name)
                 setattr(group, name, _datablock(declared.refers, value) if declared.refers else value)
@@ -104,7 +115,6 @@ class Part(Generic[Settings]):
         collection.objects.link(obj)
         with quietly():
             obj.wave_scene.role = self.role
-            obj.wave_scene.format_version = BLEND_FORMAT
             self.write(obj, settings)
             self.build(obj, scene)
         return obj

@@ -3,42 +3,49 @@
 import contextlib
 import logging
 from collections.abc import Iterator
+from typing import Literal, get_args
 
 from bpy.types import Object
 
 from ..core.errors import WaveSceneError
 
+# One step that works must not hide another that failed. An earlier one is more likely the cause.
+Step = Literal["upkeep", "frame", "hull", "floating"]
+
 _log = logging.getLogger(__name__)
-_messages: dict[int, str] = {}
+_messages: dict[tuple[int, Step], str] = {}
 
 
 def problem_of(obj: Object) -> str:
-    return _messages.get(obj.session_uid, "")
+    found = (_messages.get((obj.session_uid, step)) for step in get_args(Step))
+    return next(filter(None, found), "")
 
 
-def report(obj: Object, error: Exception) -> None:
+def report(obj: Object, error: Exception, step: Step = "frame") -> None:
     expected = isinstance(error, WaveSceneError)
     message = str(error) if expected else f"Unexpected {type(error).__name__}: {error}"
-    if problem_of(obj) != message:
+    if _messages.get((obj.session_uid, step)) != message:
         # A farm has no panel to read.
         _log.warning("Wave Scene: %s: %s", obj.name, message, exc_info=None if expected else error)
-    _messages[obj.session_uid] = message
+    _messages[obj.session_uid, step] = message
 
 
-def clear(obj: Object | None = None) -> None:
-    """Forget one object's problem, or all."""
-    if obj is None:
-        _messages.clear()
-    else:
-        _messages.pop(obj.session_uid, None)
+def clear(obj: Object, *steps: Step) -> None:
+    if _messages:
+        for step in steps:
+            _messages.pop((obj.session_uid, step), None)
+
+
+def forget() -> None:
+    _messages.clear()
 
 
 @contextlib.contextmanager
-def contained(obj: Object) -> Iterator[None]:
+def contained(obj: Object, step: Step = "frame") -> Iterator[None]:
     """One broken object must not stop the others."""
     try:
         yield
     except Exception as error:
-        report(obj, error)
+        report(obj, error, step)
     else:
-        clear(obj)
+        clear(obj, step)

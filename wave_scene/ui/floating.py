@@ -7,7 +7,7 @@ from bpy.types import Context, Object, Operator, Panel
 from ..blender import floaters, handlers, hulls
 from ..blender.floaters import FLOATER
 from ..blender.frame import Frame
-from ..blender.part import quietly, role_of
+from ..blender.part import check_format, quietly, role_of
 from ..blender.problems import problem_of
 from ..core.errors import WaveSceneError
 from ..core.floating.settings import FloaterSettings
@@ -42,6 +42,7 @@ class WAVE_SCENE_OT_make_float(Action, Operator):
                 try:
                     if obj.library:
                         raise WaveSceneError("It is linked from another file. Make it local first.")
+                    check_format(obj)
                     floaters.measure(obj, children, frame)
                 except WaveSceneError as error:
                     for other in chosen:

@@ -65,6 +65,10 @@ def _on_change(part: Part[Any], name: str) -> Callable[[PropertyGroup, Context],
     return update
 
 
+def _on_new_kind(_group: PropertyGroup, _context: Context) -> None:
+    revisions.next_epoch()
+
+
 def _stored_property(part: Part[Any], name: str, declared: Setting) -> Any:
     common = {"update": _on_change(part, name), "override": {"LIBRARY_OVERRIDABLE"}}
     if declared.refers:
@@ -102,10 +106,10 @@ _ObjectSettings = _group_class(
             description="Which part this is",
             items=_ROLES,
             options=set(),
-            update=lambda _group, _context: revisions.next_epoch(),
+            update=_on_new_kind,
         ),
         "format_version": props.IntProperty(
-            description="The layout of the stored settings", options={"HIDDEN"}
+            description="The layout of the stored settings", options={"HIDDEN"}, update=_on_new_kind
         ),
         "is_baked": props.BoolProperty(description="Plays from a bake, not live", options={"HIDDEN"}),
         **{

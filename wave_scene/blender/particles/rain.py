@@ -29,7 +29,7 @@ class Rain(Part[RainSettings]):
     name = "rain"
     label = "Rain"
     description = "Add rain that falls around the scene's camera"
-    icon = "MOD_PARTICLES"
+    icon = "MATFLUID"
     settings_type = RainSettings
     writes_mesh = True
 

@@ -10,8 +10,9 @@ from ...core.sky.clouds import drift
 from ...core.sky.light import SkyLight, sky_light
 from ...core.sky.settings import SkySettings
 from .. import offsets
-from ..frame import Frame
+from ..frame import NEWER, Frame
 from ..part import Part, is_quiet
+from ..water import lookup
 from . import uniforms, world
 
 
@@ -48,11 +49,8 @@ class Sky(Part[SkySettings]):
         if shown is None or shown.library:
             return
         if world.is_sky_world(shown):
-            waters = frame.objects("WATER")
-            loop_seconds = waters[0].wave_scene.water.loop_seconds if waters else 0.0
-            uniforms.write(
-                shown, uniforms.of_sky(settings) | {"drift": drift(settings, frame.time, loop_seconds)}
-            )
+            clouds = drift(settings, frame.time, lookup.loop_seconds(frame))
+            uniforms.write(shown, uniforms.of_sky(settings) | {"drift": clouds})
         else:
             uniforms.write(shown, uniforms.of_sun(light))
 
@@ -80,5 +78,6 @@ def notice_deletion(scene: Scene, _depsgraph: Depsgraph) -> None:
     """A `depsgraph_update_post` handler: a part that is gone cannot tidy up after itself."""
     if is_quiet() or not uniforms.has_any(scene.world) or scene.world.library:
         return
-    if not bpy.app.is_job_running("RENDER") and not Frame(scene).objects(SKY.role):
+    frame = Frame(scene)
+    if not (bpy.app.is_job_running("RENDER") or frame.objects(SKY.role) or frame.objects(NEWER)):
         world.release(scene)
