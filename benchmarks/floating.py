@@ -20,7 +20,9 @@ def _sea() -> Scene:
 def _floaters(count: int) -> Scene:
     scene, dice = _sea(), random.Random(1)
     for _ in range(count):
-        bpy.ops.mesh.primitive_cube_add(size=dice.uniform(0.6, 2), location=(dice.uniform(-50, 50), dice.uniform(-50, 50), 0))
+        bpy.ops.mesh.primitive_cube_add(
+            size=dice.uniform(0.6, 2), location=(dice.uniform(-50, 50), dice.uniform(-50, 50), 0)
+        )
     for obj in scene.objects:
         obj.select_set(obj.name.startswith("Cube"))
     bpy.ops.wave_scene.make_float()
@@ -43,7 +45,12 @@ def _shore() -> Scene:
 
 def main() -> None:
     fresh_scene()
-    cases = {"The ocean alone": _sea(), "100 floaters": _floaters(100), "A boat under way": _boat(), "An island's shore": _shore()}
+    cases = {
+        "The ocean alone": _sea(),
+        "100 floaters": _floaters(100),
+        "A boat under way": _boat(),
+        "An island's shore": _shore(),
+    }
     times = interleaved(*map(frame_stepper, cases.values()), repeats=100)
     rows = [[name, time, f"{time / times[0]:.2f}×"] for name, time in zip(cases, times, strict=True)]
     print_table(["Scene", "Frame (ms)", "Over the ocean alone"], rows)

@@ -23,7 +23,9 @@ def ocean(cells: int, **settings: object) -> Object:
     scene = bpy.context.window.scene = bpy.data.scenes.new("Ours")
     scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
     scene.collection.objects.link(scene.camera)
-    bpy.ops.wave_scene.add_water(viewport_resolution=cells, render_resolution=32, **({"wind_speed": 10} | settings))
+    bpy.ops.wave_scene.add_water(
+        viewport_resolution=cells, render_resolution=32, **({"wind_speed": 10} | settings)
+    )
     return bpy.context.object
 
 
@@ -42,7 +44,10 @@ def _against_the_modifier() -> Iterator[list[object]]:
         # Twelve frames at a time, so that the frames that work out new foam count too.
         step = frame_stepper(water.users_scene[0])
         ours, theirs = interleaved(
-            lambda step=step: [step() for _ in range(12)], frame_stepper(peer.users_scene[0]), repeats=repeats, warm_up=1
+            lambda step=step: [step() for _ in range(12)],
+            frame_stepper(peer.users_scene[0]),
+            repeats=repeats,
+            warm_up=1,
         )
         ours /= 12
         count, peer_count = vertex_count(water), vertex_count(peer)
@@ -81,9 +86,19 @@ def _memory() -> Iterator[list[object]]:
 
 def main() -> None:
     print_table(["Vertices", "After 200 frames (MB)", "After 2,000 (MB)", "Peak (MB)"], _memory())
-    print_table(["Vertices", "Ours (ms)", "Modifier's vertices", "Modifier (ms)", "Faster per vertex"], _against_the_modifier())
     print_table(
-        ["Vertices", "Plain (ms)", "Keyed wind speed", "Keyed speed and direction", "Moving camera", "Cold jump"],
+        ["Vertices", "Ours (ms)", "Modifier's vertices", "Modifier (ms)", "Faster per vertex"],
+        _against_the_modifier(),
+    )
+    print_table(
+        [
+            "Vertices",
+            "Plain (ms)",
+            "Keyed wind speed",
+            "Keyed speed and direction",
+            "Moving camera",
+            "Cold jump",
+        ],
         _harder_frames(),
     )
 

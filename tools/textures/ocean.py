@@ -11,7 +11,7 @@ SIZE = 512
 
 
 def ripples(random: np.random.Generator) -> Array:
-    """The complex slopes of a band of waves that travel along +X: real X, real Y, imaginary X, imaginary Y."""
+    """The slopes of a band of waves that travel along +X: real X and Y, then imaginary X and Y."""
     cycles = np.fft.fftfreq(SIZE, 1 / SIZE)
     x, y = np.meshgrid(cycles, cycles)
     radius = np.maximum(np.hypot(x, y), 1e-6)

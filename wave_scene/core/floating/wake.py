@@ -38,7 +38,7 @@ def _along_path(path: Array, x: Array, y: Array, values: Array) -> Array:
 
 
 def _kelvin(behind: Array, aside: Array, travel: Array, wavenumber: Array, smallest: Array) -> Array:
-    """Height over the source's amplitude. `travel` is the transverse waves' phase; shorter than `smallest` fade."""
+    """Relative height. `travel` is the transverse waves' phase; waves shorter than `smallest` fade."""
     ratio = np.maximum(aside / behind, 1e-3)
     inside = np.minimum(ratio, _WEDGE)
     root = np.sqrt(np.maximum(1 - 8 * inside * inside, 0))

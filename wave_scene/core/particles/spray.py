@@ -1,4 +1,4 @@
-"""Spray from breaking crests and from bows. A drop belongs to a launch at a fixed instant, so needs no history."""
+"""Spray from breaking crests and from bows. Drops are launched at fixed instants, and need no history."""
 
 import math
 from dataclasses import dataclass

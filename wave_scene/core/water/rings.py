@@ -21,7 +21,7 @@ _SKIRT = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
 
 
 def _widths(cells: int) -> tuple[int, int]:
-    """Cells across a ring's band and across its hole, which is three fine cells wider than the ring inside."""
+    """Cells across a ring's band and across its hole, three fine cells wider than the ring inside."""
     band = max(round((cells - 3) / 4), 8)
     return band, 2 * band + 3
 

@@ -108,7 +108,7 @@ class Shore:
         return Bilinear(column, row, self.depth.shape)
 
     def solve(self, trains: tuple[Train, ...]) -> tuple[Array, Array, Array, Array]:
-        """(trains, y, x) each: phase, height factor, exposure, and the direction of travel as a complex number."""
+        """(trains, y, x) each: phase, height factor, exposure, and the heading as a complex number."""
         frequency = np.array([train.frequency for train in trains])[:, None, None]
         directions = np.array([train.direction for train in trains])
         wet_depth = np.clip(self.depth, _LEAST_DEPTH, max(self.open_depth, _LEAST_DEPTH))

@@ -106,7 +106,7 @@ class Surf:
             self._resolved = smoothstep(2.0, 4.0, length / spacing[active])
 
     def at(self, time: float) -> tuple[Array, Array]:
-        """The (active, 3) displacement, and the foam of as many of the first active points as can have any."""
+        """The (active, 3) displacement, and the foam of the first active points, which alone have any."""
         displacement = np.empty((len(self.active), 3), np.float32)
         if not len(self.active):
             return displacement, np.zeros(0, np.float32)

@@ -90,7 +90,7 @@ def _lingering(breakers: Breakers, step: int) -> Array:
 
 @lru_cache(maxsize=8)
 def _thresholds(depth: float, loop_seconds: float) -> Array:
-    """The measure that each of `_COVERS` of the surface exceeds, which hardly depends on seed or direction."""
+    """The measure that each of `_COVERS` of the surface exceeds; seed and direction hardly matter."""
     samples = [_lingering(Breakers(seed, depth, loop_seconds, 0.4), 0) for seed in range(3)]
     return np.quantile(samples, 1 - _COVERS)
 
