@@ -15,18 +15,18 @@ from .foam import foam_cover, foam_texture
 SEA_UNIFORM = "wave_sea"
 # Cosine and sine of the phase in a far whitecap's life; the direction of streaks, and their weight.
 CLOCK_UNIFORM = "wave_clock"
+# The colour of deep water, and its clarity.
+COLOR_UNIFORM = "wave_color"
 _UP = (0.0, 0.0, 1.0)
 # For an index of refraction of 1.333.
 _HEAD_ON_REFLECTANCE = 0.0204
 
 
-def _hull_rings(graph: Graph, hull: Socket, clock: Socket) -> Socket:
+def _hull_rings(graph: Graph, hull: Socket, phase: Socket) -> Socket:
     """The slope of rings too fine for the mesh."""
     tilted = graph.node("Bump", {"Height": hull, "Distance": 0.05}).out
     inwards = (tilted - graph.node("NewGeometry")["Normal"]) * (20.0, 20.0, 0.0)
-    return inwards * (
-        (hull * (2 * math.pi / 0.32) - clock * 18.0).math("SINE") * hull.smooth(1.3, 0.0) * 0.11
-    )
+    return inwards * ((hull * (2 * math.pi / 0.32) - phase).math("SINE") * hull.smooth(1.3, 0.0) * 0.07)
 
 
 def _facing_normal(graph: Graph, slope: Socket, seen: Socket) -> tuple[Socket, Socket]:
@@ -60,19 +60,14 @@ def _glow(graph: Graph, facing: Socket, slope: Socket) -> Socket:
         .math("DOT_PRODUCT", geometry["Incoming"])
         .remap(-0.02, 0.35)
     )
-    return sunlight * (backlit * crest * steep * facing.remap(1.0, 0.5) * 0.22)
+    return sunlight * (backlit * crest * steep * facing.remap(1.0, 0.5) * sun.z.remap(0.0, 0.3, 0.06, 0.24))
 
 
 @node_group("Wave Scene Ocean")
 def _ocean(graph: Graph) -> None:
-    deep = graph.input(
-        "Deep Color", "Color", (0.002, 0.022, 0.05), description="Light scattered back by deep water"
-    )
+    deep, clarity = graph.uniform(COLOR_UNIFORM)
     sand = graph.input("Bed Color", "Color", (0.4, 0.47, 0.42), description="What tints the shallows")
     glow_color = graph.input("Glow Color", "Color", (0.02, 0.42, 0.3), description="Crests lit from behind")
-    clarity = graph.input(
-        "Clarity", default=1.0, min_value=0.01, max_value=10.0, description="How far one sees down"
-    )
     strength = graph.input(
         "Ripples", default=1.0, min_value=0.0, max_value=3.0, description="Strength of the smallest waves"
     )
@@ -106,7 +101,8 @@ def _ocean(graph: Graph) -> None:
     }
     foam = graph.group(foam_cover(), where | weather | {"Clock": clock})
 
-    normal, facing = _facing_normal(graph, waves["Slope"] + _hull_rings(graph, hull, clock), waves["Seen"])
+    rings = _hull_rings(graph, hull, clock * 18.0 + foam_texture(graph, bent, 12.0).z * 14.0)
+    normal, facing = _facing_normal(graph, waves["Slope"] + rings, waves["Seen"])
     unseen = waves["Unseen"].math("MAXIMUM", 1e-6)
     rough_facing = (facing + unseen * 0.5 / (facing + (unseen * 0.5).math("SQRT") * 0.8)).clamp()
     fresnel = (1.0 - rough_facing) ** 5.0 * (1 - _HEAD_ON_REFLECTANCE) + _HEAD_ON_REFLECTANCE
@@ -117,8 +113,10 @@ def _ocean(graph: Graph) -> None:
     # The bed is partly seen and partly painted: EEVEE has no tinted transparency that keeps reflections.
     path = depth * 2.0 / clarity
     clear = graph.vector(*((path * -rate).math("EXPONENT") for rate in ABSORPTION))
-    caustics = foam_texture(graph, bent + waves["Slope"] * depth.math("MINIMUM", 3.0) * 0.6, 14.0)
-    bed = sand * (caustics.x * 0.4 + 0.75)
+    refracted = bent + waves["Slope"] * depth.math("MINIMUM", 3.0) * 1.1
+    caustics, reefs = foam_texture(graph, refracted, 11.0), foam_texture(graph, refracted, 210.0)
+    is_reef = (reefs.z + reefs.y * 0.45 + caustics.y * 0.25).smooth(0.93, 1.02) * depth.remap(0.7, 1.8)
+    bed = sand * (caustics.x**3.0 * 0.9 + 0.72) * graph.mix(is_reef, (1.0, 1.0, 1.0), (0.3, 0.22, 0.16))
     bubbles = glow_color * (foam["Amount"] * 0.3)
     color = deep * (1.0 - clear) + bed * clear + bubbles
     body = graph.node(
@@ -127,7 +125,7 @@ def _ocean(graph: Graph) -> None:
     glow = graph.node("Emission", {"Color": glow_color * _glow(graph, facing, waves["Slope"])}).out
     body = graph.node("AddShader", {0: body, 1: glow}).out
     transparent = graph.node("BsdfTransparent").out
-    seen_through = (path * -0.16).math("EXPONENT").math("MAXIMUM", hull.smooth(1.4, 0.1, 0.0, 0.5))
+    seen_through = (path * -0.42).math("EXPONENT").math("MAXIMUM", hull.smooth(1.4, 0.1, 0.0, 0.55))
     water = graph.mix(fresnel, graph.mix(seen_through, body, transparent), mirror)
 
     froth = graph.node(

@@ -66,6 +66,7 @@ def animate(obj: Object, frame: Frame) -> None:
         contact.disturb(sheet, layout, sea, group.course, group.poses)
     _write_mesh(mesh, surface, layout, sheet)
     _write_uniforms(obj, sea, anchor.pixel_angle(frame))
+    set_uniform(obj, material.COLOR_UNIFORM, (*surface.settings.color, surface.settings.clarity))
     for terrain in terrains_under(obj, frame):
         if role_of(terrain) == "TERRAIN" and obj == _wetter_of(terrain, frame):
             set_waterline(terrain, sea.level, run_up(sea.state) + 0.08)
@@ -119,10 +120,9 @@ def _shallows(layout: Layout, sea: Sea) -> Array:
 
 def _write_uniforms(obj: Object, sea: Sea, pixel_angle: float) -> None:
     state = sea.state
-    for name, pair in zip(
-        detail.LAYER_UNIFORMS, ripples.layer_phasors(state, sea.time).reshape(-1, 4).tolist(), strict=True
-    ):
-        set_uniform(obj, name, pair)
+    phasors = ripples.layer_phasors(state, sea.time)
+    for index, name in enumerate(detail.LAYER_UNIFORMS):
+        set_uniform(obj, name, phasors[4 * index : 4 * index + 4])
     (first, weight), (second, _) = state.headings(ripples.HEADINGS_APART)
     set_uniform(obj, detail.VIEW_UNIFORM, (first, second, pixel_angle, ripples.slope_variances(state)[1]))
     lives = looped_frequency(2 * math.pi / _WHITECAP_SECONDS, state.loop_seconds) * sea.time

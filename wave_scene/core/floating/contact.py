@@ -13,89 +13,91 @@ from .riding import Course, Fleet, Poses
 
 # The distance to a hull that vertices far from any have.
 FAR = 4.0
+# A solid hull needs no cut, which begins at 0.
+_TOUCHING = 0.02
 
 
 @lru_cache(maxsize=8)
 def _constants(bodies: Fleet) -> Array:
-    """(7, bodies): the steps and shifts from a hull's axes to its outlines' cells; whether it is hollow."""
+    """(2, 3, bodies): the steps and the shifts from a hull's axes to its outlines' cells and layers."""
     rows = []
     for body in bodies.bodies:
         low, high = body.layer_heights
         step = np.append(body.cell, (high - low) / (OUTLINE_LAYERS - 1))
         first = np.append(body.origin + (0.5 - OUTLINE_PAD) * body.cell, low)
-        rows.append([*step, *((body.pivot - first) / step), body.hollow])
-    return np.array(rows).T
+        rows.append([step, (body.pivot - first) / step])
+    return np.array(rows, np.float32).transpose(1, 2, 0)
 
 
-@lru_cache(maxsize=4)
-def _surroundings(layout: Layout, boxes: bytes) -> tuple[Array, Array, Array]:
-    """For moored floaters and a still camera this is the same on every frame."""
-    x, y, reach = np.frombuffer(boxes).reshape(3, -1)
-    owners, vertices = layout.within(np.stack([x, y], axis=1), np.stack([reach, reach], axis=1))
-    rest = layout.rest[vertices]
-    is_near = np.hypot(rest[:, 0] - x[owners], rest[:, 1] - y[owners]) < reach[owners]
-    return owners[is_near], vertices[is_near], layout.spacing(vertices[is_near])
+def _distances(bodies: Fleet, turns: Array, owners: Array, offsets: Array) -> Array:
+    """To the side of each point's owner, negative inside. `offsets` is (points, 3), from the owner's pivot."""
+    step, shift = _constants(bodies)
+    to_cells = (turns.transpose(2, 1, 0) / step[:, None]).astype(np.float32)
+    cells = np.einsum("ijp,pj->ip", to_cells.take(owners, axis=2), offsets.astype(np.float32))
+    cells += shift.take(owners, axis=1)
+    stack, first_layers = bodies.outlines
+    beyond = (cells[:2] - np.clip(cells[:2], 0, stack.shape[-1] - 1)) * step[:2].take(owners, axis=1)
+    layer = np.clip(cells[2], 0, OUTLINE_LAYERS - 1.001)
+    sample, below = (
+        Bilinear(cells[0], cells[1], stack.shape[1:]),
+        layer.astype(np.intp) + first_layers[owners],
+    )
+    distance = sample(stack, below)
+    distance += (sample(stack, below + 1) - distance) * (layer - np.floor(layer))
+    return distance + np.sqrt(beyond[0] ** 2 + beyond[1] ** 2)
+
+
+class _Surroundings:
+    """The vertices around each body, as all rests. A floater drifts with the water, and so do its rings."""
+
+    def __init__(self, layout: Layout, course: Course, wetted: bytes) -> None:
+        bodies = course.bodies
+        margin = np.clip(1.0 + 1.6 * bodies.radius, 1.2, 8.0)
+        reach = (bodies.radius + margin) * np.frombuffer(wetted, bool)
+        owners, vertices = layout.within(course.places, np.stack([reach, reach], axis=1))
+        offsets = layout.flat[vertices] - np.pad(course.places, ((0, 0), (0, 1)))[owners]
+        distance = _distances(bodies, course.rest_turns, owners, offsets)
+        is_near = (distance < 0.8 * margin[owners]) & (reach[owners] > 0)
+        owners, vertices, distance = owners[is_near], vertices[is_near], distance[is_near]
+        spacing, outside = layout.spacing(vertices), np.maximum(distance, 0)
+
+        self.wavelengths = np.clip(2.4 * bodies.half_size.min(axis=1), 1.1, 5.0)
+        length, strength = self.wavelengths[owners], course.wakes[owners]
+        height = (1 - outside / (0.8 * margin[owners])) ** 2 * np.clip(length / spacing - 2.5, 0, 1) * length
+        is_ringed = height > 0
+        self.ring_owners, self.ring_slots = owners[is_ringed], vertices[is_ringed].astype(np.intp) * 3 + 2
+        self.ring_heights = (0.02 * height * strength)[is_ringed].astype(np.float32)
+        self.ring_phases = (2 * np.pi * outside / length)[is_ringed].astype(np.float32)
+
+        collar = (1 - outside / (0.3 * length + 0.15)) * np.minimum(length / spacing * 0.5, 1) * strength
+        self.collar_vertices, self.collar = vertices[collar > 0], collar[collar > 0].astype(np.float32)
+        self.distance = np.full(len(layout.rest), FAR, np.float32)
+        np.minimum.at(self.distance, vertices, np.maximum(distance, _TOUCHING).astype(np.float32))
+        is_hollow = np.array([body.hollow for body in bodies.bodies])[owners]
+        self.hollow = owners[is_hollow], vertices[is_hollow], spacing[is_hollow]
+
+
+_surroundings = lru_cache(maxsize=3)(_Surroundings)
 
 
 def disturb(sheet: Sheet, layout: Layout, sea: Sea, course: Course, poses: Poses) -> None:
-    bodies = course.bodies
-    margin = np.clip(1.0 + 1.6 * bodies.radius, 1.2, 8.0)
-    is_afloat = ~bodies.sinks & (
-        poses.pivots[:, 2] - bodies.draft < sea.level + sea.state.significant_height + 0.1
-    )
-    reach = np.where(is_afloat, bodies.radius + margin, 0)
-    owners, vertices, spacing = _surroundings(layout, np.vstack([course.places.T, reach]).tobytes())
-    if not len(vertices):
-        return
-    counts = np.bincount(owners, minlength=len(reach))
+    bodies, height = course.bodies, sea.state.significant_height
+    is_wetted = ~bodies.sinks & (poses.is_afloat | (poses.pivots[:, 2] - bodies.draft < sea.level))
+    near = _surroundings(layout, course, is_wetted.tobytes())
+    liveliness = 0.35 + 0.65 * min(height, 1.0)
+    frequency = looped_frequency(np.sqrt(2 * np.pi * GRAVITY / near.wavelengths), sea.state.loop_seconds)
+    phase = (frequency * sea.time % (2 * np.pi)).astype(np.float32)
+    lift = np.cos(near.ring_phases - phase.take(near.ring_owners)) * near.ring_heights * liveliness
+    np.add.at(sheet.positions.ravel(), near.ring_slots, lift)
+    sheet.add_churn(near.collar_vertices, near.collar * (0.72 * liveliness))
+    sheet.hull_distance = near.distance
 
-    def each(values: Array) -> Array:
-        return np.repeat(values.astype(np.float32), counts, axis=-1)
-
-    constants = _constants(bodies)
-    step, shift, hollow = constants[:3], constants[3:6], constants[6]
-    offsets = sheet.positions.take(vertices, axis=0).T - each(poses.pivots.T)
-    column, row, layer = (each(poses.turns.transpose(2, 1, 0) / step[:, None]) * offsets).sum(axis=1) + each(
-        shift
-    )
-    stack, first_layers = bodies.outlines
-    last = stack.shape[-1] - 1
-    beyond = [
-        (cells - np.clip(cells, 0, last)) * size
-        for cells, size in zip((column, row), each(step[:2]), strict=True)
-    ]
-    layer = np.clip(layer, 0, OUTLINE_LAYERS - 1.001)
-    below = layer.astype(np.intp)
-    sample, index = Bilinear(column, row, stack.shape[1:]), below + np.repeat(first_layers, counts)
-    distance = sample(stack, index)
-    distance += (sample(stack, index + 1) - distance) * (layer - np.floor(layer))
-    distance += np.sqrt(beyond[0] ** 2 + beyond[1] ** 2)
-
-    liveliness = course.wakes * (0.35 + 0.65 * min(sea.state.significant_height, 1.0))
-    wavelength = np.clip(2.4 * bodies.half_size.min(axis=1), 1.1, 5.0)
-    frequency = looped_frequency(np.sqrt(2 * np.pi * GRAVITY / wavelength), sea.state.loop_seconds)
-    length, phase, fading, lively, is_hollow, draft = each(
-        np.stack(
-            [
-                wavelength,
-                frequency * sea.time % (2 * np.pi),
-                1 / (0.8 * margin),
-                liveliness,
-                hollow,
-                bodies.draft,
-            ]
-        )
-    )
-    outside = np.maximum(distance, 0)
-    near = np.maximum(1 - outside * fading, 0) ** 2 * lively
-    ring = np.cos(outside * np.float32(2 * np.pi) / length - phase)
-    lift = ring * near * np.clip(length / spacing - 2.5, 0, 1) * length * 0.02
-    if hollow.any():
-        # The shader cuts along the hull's side; further in, the water also goes under its floor.
-        lift -= is_hollow * smoothstep(0.0, -1.5, distance / spacing + 0.5) * (1.2 * draft + 0.1)
-    np.add.at(sheet.positions.ravel(), vertices * 3 + 2, lift)
-
-    collar = np.maximum(1 - outside / (0.3 * length + 0.15), 0)
-    sheet.add_churn(vertices, collar * lively * (0.55 + 0.12 * ring) * np.minimum(length / spacing * 0.5, 1))
-    sheet.hull_distance = np.full(len(sheet.positions), FAR, np.float32)
-    np.minimum.at(sheet.hull_distance, vertices, np.maximum(distance, 0.02 - FAR * is_hollow))
+    owners, vertices, spacing = near.hollow
+    if len(vertices):
+        # The shader cuts the water along the hull's side as it is now; further in, it goes under the floor.
+        distance = _distances(bodies, poses.turns, owners, sheet.positions[vertices] - poses.pivots[owners])
+        sheet.hull_distance = near.distance.copy()
+        sheet.hull_distance[vertices] = FAR
+        np.minimum.at(sheet.hull_distance, vertices, distance)
+        dip = smoothstep(0.0, -1.5, distance / spacing + 0.5) * (1.2 * bodies.draft[owners] + 0.1)
+        sheet.positions[vertices, 2] -= dip

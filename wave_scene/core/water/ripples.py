@@ -40,15 +40,16 @@ def slope_variances(state: SeaState) -> tuple[Array, float]:
     return layers + rest * _SHARES_OF_THE_REST * grown, rest * (1 - _SHARES_OF_THE_REST.sum())
 
 
-def phases(state: SeaState, time: float) -> Array:
-    frequency = looped_frequency(angular_frequency(_WAVENUMBERS, state.depth), state.loop_seconds)
-    return frequency * time % (2 * np.pi)
-
-
-def layer_phasors(state: SeaState, time: float) -> Array:
-    """(layers, 2): each layer's slope times the cosine and the sine of its phase."""
+@lru_cache(maxsize=8)
+def _layers(state: SeaState) -> list[tuple[float, float]]:
+    """Each layer's slope and angular frequency."""
     weights = np.resize([weight for _, weight in state.headings(HEADINGS_APART)], len(WAVELENGTHS))
-    phase = phases(state, time)
-    return (np.sqrt(slope_variances(state)[0]) * weights)[:, None] * np.stack(
-        [np.cos(phase), np.sin(phase)], axis=1
+    frequencies = looped_frequency(angular_frequency(_WAVENUMBERS, state.depth), state.loop_seconds)
+    return list(
+        zip((np.sqrt(slope_variances(state)[0]) * weights).tolist(), frequencies.tolist(), strict=True)
     )
+
+
+def layer_phasors(state: SeaState, time: float) -> list[float]:
+    """Each layer's slope times the cosine, and then the sine, of its phase."""
+    return [slope * part(rate * time) for slope, rate in _layers(state) for part in (math.cos, math.sin)]

@@ -7,6 +7,7 @@ from ..settings import setting
 from .classic import ClassicWaterSettings
 from .kinds import OCEAN
 
+_LOOK = {"when": OCEAN, "panel": "Color"}
 _SWELL = {"when": OCEAN, "panel": "Swell"}
 _PLACE = {"when": OCEAN, "panel": "Extent and Sea Bed"}
 _QUALITY = {"when": OCEAN, "panel": "Quality", "min": 32, "max": 640, "soft_max": 512, "rebuilds": True}
@@ -40,6 +41,17 @@ class WaterSettings(ClassicWaterSettings):
         max=10.0,
         soft_max=4.0,
         when=OCEAN,
+    )
+    color: tuple[float, float, float] = setting(
+        (0.002, 0.022, 0.05), "The light that deep water scatters back", unit="color", **_LOOK
+    )
+    clarity: float = setting(
+        1.0,
+        "How far one sees down, relative to a clear tropical sea",
+        min=0.01,
+        max=10.0,
+        soft_max=3.0,
+        **_LOOK,
     )
     swell_height: float = setting(
         0.0,

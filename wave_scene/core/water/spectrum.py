@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -73,7 +73,7 @@ class SeaState:
     def of(cls, settings: WaterSettings, weather: float = 0.0, veering: bool = False) -> "SeaState":
         values = {name: getattr(settings, name) for name in cls.__dataclass_fields__ if name != "veering"}
         values["wind_speed"] += weather * max(_STORM_WIND - settings.wind_speed, 0.0)
-        return cls(**values, veering=veering)
+        return _shared_state(**values, veering=veering)
 
     @cached_property
     def _growth(self) -> tuple[float, float, float]:
@@ -139,12 +139,12 @@ class SeaState:
         relative = frequency / self._growth[0]
         return np.maximum(6.0 * np.minimum(relative**5, relative**-1.5), 1.8)
 
-    @property
+    @cached_property
     def mean_square_slope(self) -> float:
         """Over all wavelengths (Cox and Munk 1954), falling to a mirror in still air."""
         return (0.003 + 0.00512 * self.wind_speed) * float(smoothstep(0.0, 3.0, self.wind_speed))
 
-    @property
+    @cached_property
     def whitecap_cover(self) -> float:
         """Monahan and O'Muircheartaigh (1980). Waves shorter than a few metres carry no whitecaps."""
         grown = float(smoothstep(1.2, 2.8, self.wind_wave_period))
@@ -165,3 +165,7 @@ class SeaState:
             ((round(step) - shift) * _VEER_STEP, weight * scale)
             for step, shift, weight in zip(steps, (-0.25, 0.25), weights, strict=True)
         )
+
+
+# Frames with the same settings share what has been worked out for them.
+_shared_state = lru_cache(maxsize=8)(SeaState)

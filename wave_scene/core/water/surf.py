@@ -134,7 +134,7 @@ class Surf:
     def _breaking_foam(self, age: Array, overload: Array) -> Array:
         arrival, trail = np.minimum(age * np.float32(2 * np.pi / _FOAM_FRONT), 1), 1 - age
         fresh = trail * trail
-        line = 0.45 + (arrival * trail * (0.45 + fresh * fresh) - 0.3) * self._resolved[self._foaming]
+        line = 0.45 + (arrival * trail * (0.35 + 1.3 * fresh * fresh) - 0.38) * self._resolved[self._foaming]
         # A wave that is far past breaking is a low bore, with less foam.
         return (
             np.clip(np.minimum((overload - _FIRST_FOAM) * 2, np.maximum(1.05 - 0.06 * overload, 0.65)), 0, 1)

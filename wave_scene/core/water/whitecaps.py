@@ -95,6 +95,7 @@ def _thresholds(depth: float, loop_seconds: float) -> Array:
     return np.quantile(samples, 1 - _COVERS)
 
 
+@lru_cache(maxsize=8)
 def threshold(state: SeaState) -> float:
     """The measure at which foam is one half."""
     log_cover = math.log(max(state.whitecap_cover, 1e-12))
@@ -108,4 +109,7 @@ def foam_tile(state: SeaState, time: float) -> Array:
     breakers = Breakers.of(state)
     step, fraction = divmod(time / breakers.step_seconds, 1.0)
     before, after = (_lingering(breakers, breakers.wrapped(int(step) + ahead)) for ahead in (0, 1))
-    return before * ((1 - fraction) / _RAMP) + after * (fraction / _RAMP) + (0.5 - threshold(state) / _RAMP)
+    tile = before * ((1 - fraction) / _RAMP)
+    tile += after * (fraction / _RAMP)
+    tile += 0.5 - threshold(state) / _RAMP
+    return tile
