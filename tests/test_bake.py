@@ -77,6 +77,7 @@ def inventory():
             sorted(block.keys()),
             [item.name for name in ("modifiers", "constraints") for item in getattr(block, name, ())],
             block.animation_data and (block.animation_data.action, len(block.animation_data.drivers)),
+            block.animation_data and block.animation_data.nla_tracks.keys(),
             [[point.co[:] for point in curve.keyframe_points] for curve in versions.fcurves(block)],
         )
         for block in blocks

@@ -92,3 +92,13 @@ def turn_off_anisotropic_filter(scene: Any) -> None:
     """A preference, until it became a render setting."""
     owner = scene.render if hasattr(scene.render, "anisotropic_filter") else bpy.context.preferences.system
     owner.anisotropic_filter = "FILTER_0"
+
+
+def unassigned_fcurves(action: Any, block: ID) -> Any:
+    """The curves of a one-slot action for `block`, which need not be its active action."""
+    if bpy.app.version < (4, 4, 0):
+        return action.fcurves
+    if not action.slots:
+        slot = action.slots.new(block.id_type, block.name)
+        action.layers.new("Layer").strips.new(type="KEYFRAME").channelbags.new(slot)
+    return action.layers[0].strips[0].channelbags[0].fcurves

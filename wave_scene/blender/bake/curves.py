@@ -1,17 +1,22 @@
-"""Keyframes that live in drivers, so that the user's actions, slots and NLA tracks are never touched.
+"""Keyframes that live in drivers and an NLA track, so that the user's actions are never touched.
 
 A driver's curve maps its value to the result. With the frame as the value, it is ordinary animation, and so
-simple an expression needs no Python.
+simple an expression needs no Python. But Blender now and then loses a driver's write to an array custom
+property, so uniforms go in an NLA track of their own.
 """
 
+import math
 from collections.abc import Sequence
 
+import bpy
 import numpy as np
-from bpy.types import ID, FCurve
+from bpy.types import ID, FCurve, NlaTrack
 
 from .. import versions
+from ..datablocks import key_of, stamp
 from ..keyframes import layered_curves
 
+NAME = "Wave Scene Bake"
 Exposure = list[tuple[float, float]]
 """The (frame, value) samples within one frame's shutter."""
 
@@ -21,7 +26,7 @@ _CONSTANT, _LINEAR = 0, 1
 
 
 def is_ours(curve: FCurve) -> bool:
-    return curve.driver is not None and curve.driver.expression == _EXPRESSION
+    return curve.driver.expression == _EXPRESSION if curve.driver else key_of(curve.id_data) == NAME
 
 
 def _drivers(block: ID) -> list[FCurve]:
@@ -29,7 +34,30 @@ def _drivers(block: ID) -> list[FCurve]:
 
 
 def ours(block: ID) -> list[FCurve]:
-    return list(filter(is_ours, _drivers(block)))
+    return list(filter(is_ours, (*_drivers(block), *layered_curves(block))))
+
+
+def _tracks(block: ID) -> list[NlaTrack]:
+    tracks = block.animation_data.nla_tracks if block.animation_data else ()
+    return [track for track in tracks if track.strips and key_of(track.strips[0].action) == NAME]
+
+
+def _new_curve(block: ID, path: str, index: int, first: float, last: float) -> FCurve:
+    animation = block.animation_data or block.animation_data_create()
+    is_soloed = any(track.is_solo for track in animation.nla_tracks)
+    if not path.startswith("[") or not animation.use_nla or animation.use_tweak_mode or is_soloed:
+        curve = animation.drivers.new(path, index=index)
+        curve.driver.type, curve.driver.expression = "SCRIPTED", _EXPRESSION
+        return curve
+    if tracks := _tracks(block):
+        return versions.unassigned_fcurves(tracks[0].strips[0].action, block).new(path, index=index)
+    action = stamp(bpy.data.actions.new(f".{block.name} Bake"), NAME)
+    curve = versions.unassigned_fcurves(action, block).new(path, index=index)
+    start = math.floor(first) - 1
+    action.use_frame_range, action.frame_range = True, (start, math.ceil(last) + 1)
+    track = animation.nla_tracks.new()
+    track.name = track.strips.new(NAME, start, action).name = NAME
+    return curve
 
 
 def animated_by_user(block: ID) -> set[tuple[str, int]]:
@@ -46,8 +74,7 @@ def play(block: ID, path: str, index: int, exposures: Sequence[Exposure]) -> Non
         keys += [(*sample, _LINEAR) for sample in samples[:-1]]
         keys.append((*samples[-1], _CONSTANT))
     table = np.array(keys, np.float32)
-    curve = (block.animation_data or block.animation_data_create()).drivers.new(path, index=index)
-    curve.driver.type, curve.driver.expression = "SCRIPTED", _EXPRESSION
+    curve = _new_curve(block, path, index, keys[0][0], keys[-1][0])
     curve.extrapolation = "CONSTANT"
     points = curve.keyframe_points
     points.clear()
@@ -58,10 +85,16 @@ def play(block: ID, path: str, index: int, exposures: Sequence[Exposure]) -> Non
 
 
 def remove(block: ID) -> None:
-    if not (curves := ours(block)):
+    drivers, tracks = list(filter(is_ours, _drivers(block))), _tracks(block)
+    if not (drivers or tracks):
         return
-    animation = block.animation_data
-    for curve in curves:
+    animation, actions = block.animation_data, [track.strips[0].action for track in tracks]
+    for curve in drivers:
         animation.drivers.remove(curve)
+    for track in tracks:
+        animation.nla_tracks.remove(track)
+    for action in actions:
+        if not action.users:
+            bpy.data.actions.remove(action)
     if not (animation.action or animation.drivers or animation.nla_tracks):
         block.animation_data_clear()

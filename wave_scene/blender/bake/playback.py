@@ -12,9 +12,9 @@ from ..nodes import Graph, node_group
 from ..water import quality
 from . import curves
 from .channels import MeshChannel
+from .curves import NAME
 from .recording import Recording, Samples
 
-NAME = "Wave Scene Bake"
 # A constraint is no user of its target, so this property keeps it in the file.
 _POSE = "_wave_baked_pose"
 
