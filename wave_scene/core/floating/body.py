@@ -170,7 +170,7 @@ class Body:
         inside = np.pad(inside.reshape(-1, CELLS, CELLS), ((0,), (OUTLINE_PAD,), (OUTLINE_PAD,)))
         steps = np.arange(inside.shape[1], dtype=np.float32)
         gaps = np.maximum(np.abs(steps[:, None] - steps) - 0.5, 0)
-        squares = np.where(np.stack([inside, ~inside]), 0, self.radius**2).astype(np.float32)
+        squares: Array = np.where(np.stack([inside, ~inside]), 0, self.radius**2).astype(np.float32)
         for cell in self.cell:
             squares = (squares[..., None, :] + (gaps * float(cell)) ** 2).min(axis=-1).swapaxes(-1, -2)
         return np.sqrt(squares[0]) - np.sqrt(squares[1])

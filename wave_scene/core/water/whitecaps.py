@@ -29,10 +29,9 @@ _RAMP = 1.3
 _RAMP_OFFSET = 0.1
 _COVERS = np.geomspace(2e-4, 0.5, 32)
 
-_synthesize = octaves.Synthesis(
-    *((cycles * np.array([[4], [2], [1]])).ravel() for cycles in (octaves.CYCLES_X, octaves.CYCLES_Y)),
-    SIZE,
-)
+# How often each of the three octaves' tiles goes into the foam's.
+_REPEATS = np.array([[4], [2], [1]])
+_synthesize = octaves.Synthesis((octaves.CYCLES_X * _REPEATS).ravel(), (octaves.CYCLES_Y * _REPEATS).ravel(), SIZE)
 
 
 @dataclass(frozen=True)
