@@ -62,7 +62,7 @@ def _models(name: str) -> Mesh:
 def _surface(graph: Graph) -> Socket:
     tint, chance = graph.attribute("tint")["Vector"], graph.node("ObjectInfo")["Random"]
 
-    variety = graph.mix(chance**2.0, (0.55, 0.72, 0.8), (1.75, 1.4, 1.0))
+    variety = graph.mix(chance**2.0, (0.95, 1.25, 1.2), (2.6, 2.1, 1.3))
     color = tint * graph.mix((tint.y - tint.x) * 60.0, (1.0, 1.0, 1.0), variety)
     return with_haze(graph, graph.node("BsdfDiffuse", {"Color": color}).out)
 
@@ -118,7 +118,7 @@ def _scatter(graph: Graph) -> None:
     size = size * named("flow").remap(0.0, 0.25, 0.75, 1.15)
     is_conifer = chance(6).math("LESS_THAN", conifers)
     plant(trees, "conifer", is_conifer, size * 1.3, 0.08)
-    plant(trees, "broadleaf", 1.0 - is_conifer, size, 0.3)
+    plant(trees, "broadleaf", 1.0 - is_conifer, size * 0.78, 0.3)
     ashore = height.remap(0.5, 1.0)
     fringe = bare * (1.0 - bare) * 4.0 * slope.remap(0.35, 0.6, 1.0, 0.0) * ashore
     plant(

@@ -113,11 +113,15 @@ def _ocean(graph: Graph) -> None:
     # The bed is partly seen and partly painted: EEVEE has no tinted transparency that keeps reflections.
     path = depth * 2.0 / clarity
     clear = graph.vector(*((path * -rate).math("EXPONENT") for rate in ABSORPTION))
-    refracted = bent + waves["Slope"] * depth.math("MINIMUM", 3.0) * 1.1
-    caustics, reefs = foam_texture(graph, refracted, 11.0), foam_texture(graph, refracted, 210.0)
-    is_reef = (reefs.z + reefs.y * 0.45 + caustics.y * 0.25).smooth(0.93, 1.02) * depth.remap(0.7, 1.8)
-    bed = sand * (caustics.x**3.0 * 0.9 + 0.72) * graph.mix(is_reef, (1.0, 1.0, 1.0), (0.3, 0.22, 0.16))
-    bubbles = glow_color * (foam["Amount"] * 0.3)
+    refracted = bent + waves["Slope"] * depth.math("MINIMUM", 3.0) * 0.45
+    caustics, reefs = foam_texture(graph, refracted, 8.0), foam_texture(graph, refracted, 210.0)
+    is_reef = (reefs.z * 0.8 + reefs.y * 0.9 + caustics.y * 0.3).smooth(1.1, 1.15) * depth.remap(0.7, 1.8)
+    bed = (
+        sand
+        * (caustics.x**7.0 * 0.9 + caustics.z * 0.5 + 0.55)
+        * graph.mix(is_reef, (1.0, 1.0, 1.0), (0.3, 0.22, 0.16))
+    )
+    bubbles = glow_color * (foam["Amount"] * 0.16)
     color = deep * (1.0 - clear) + bed * clear + bubbles
     body = graph.node(
         "BsdfDiffuse", {"Color": color, "Normal": graph.mix(0.35, _UP, normal).math("NORMALIZE")}

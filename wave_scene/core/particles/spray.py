@@ -68,7 +68,7 @@ def _wind(sea: Sea) -> Array:
 @lru_cache(maxsize=4 * _LAUNCHES)
 def _crests(breakers: whitecaps.Breakers, step: int) -> tuple[Array, Array]:
     """The places (n, 2) within the foam tile that break hardest at one instant, and their measures."""
-    measure = breakers.breaking(step)
+    measure = whitecaps.breaking(breakers, step)
     is_peak = measure > 2.0
     for shift, axis in ((1, 0), (-1, 0), (1, 1), (-1, 1)):
         is_peak &= measure >= np.roll(measure, shift, axis)

@@ -107,7 +107,7 @@ class Sea:
         return sheet
 
     def surf(self, x: Array, y: Array) -> Surf | None:
-        return self.shore and surf_at(self.shore, self.state, x, y)
+        return surf_at(self.shore, self.state, x, y) if self.shore else None
 
     def parcels(self, x: Array, y: Array) -> Array:
         """(points, 3): where the water that rests at world `x`, `y` is now."""

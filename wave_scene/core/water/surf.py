@@ -1,6 +1,7 @@
 """Waves near a shore, in closed form: they shoal, break into lines of foam and wash up the beach."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -68,7 +69,7 @@ class Surf:
             share * 2 * math.pi * GRAVITY / train.frequency**2
             for share, train in zip(shares, trains, strict=True)
         )
-        exposure = sum(share * item for share, item in zip(shares, sites.exposures, strict=True))
+        exposure: Any = sum(share * item for share, item in zip(shares, sites.exposures, strict=True))
         handover = smoothstep(_DEEP * wavelength, _SHALLOW * wavelength, wet) * sites.influence
         kept = 1 - handover * (1 - 0.6 * state.wind_wave_height / height)
         limit = 1 + sites.influence * (np.minimum(wet * (_CHOP_HEIGHT / height), 1) - 1)
@@ -82,7 +83,7 @@ class Surf:
         ]
         # The swash zone comes first, then where waves can break, so that each is a slice.
         swash_depth = min(0.8 * self._run_up, 0.35)
-        can_break = sum(map(np.abs, phasors)) > _FIRST_FOAM * _BREAKING_AMPLITUDE * wet[active]
+        can_break = np.abs(phasors).sum(axis=0) > _FIRST_FOAM * _BREAKING_AMPLITUDE * wet[active]
         zones = np.where(wet[active] < swash_depth, 0, 2 - can_break).astype(np.int8)
         order = np.argsort(zones, kind="stable")
         self._washed, self._foaming = (slice(int((zones <= zone).sum())) for zone in (0, 1))
@@ -137,7 +138,7 @@ class Surf:
         line = 0.45 + (arrival * trail * (0.35 + 1.3 * fresh * fresh) - 0.38) * self._resolved[self._foaming]
         # A wave that is far past breaking is a low bore, with less foam.
         return (
-            np.clip(np.minimum((overload - _FIRST_FOAM) * 2, np.maximum(1.05 - 0.06 * overload, 0.65)), 0, 1)
+            np.clip(np.minimum((overload - _FIRST_FOAM) * 2, np.maximum(1.05 - 0.03 * overload, 0.85)), 0, 1)
             * line
         )
 
@@ -150,7 +151,7 @@ class Surf:
         floor = np.maximum(self._bed, 0)
         height += self._swash * np.minimum(floor + _SHEET_THICKNESS * (front - floor), front)
         edge = np.clip(1 - (front - self._bed) / (0.4 * self._run_up), 0, 1)
-        np.maximum(foam * (1 - 0.35 * self._swash), edge * self._swash * (0.4 + 0.55 * trail), out=foam)
+        np.maximum(foam * (1 - 0.35 * self._swash), edge * self._swash * (0.55 + 0.45 * trail), out=foam)
 
 
 def _turns_since_front(cosine: Array, sine: Array) -> Array:

@@ -31,7 +31,9 @@ _COVERS = np.geomspace(2e-4, 0.5, 32)
 
 # How often each of the three octaves' tiles goes into the foam's.
 _REPEATS = np.array([[4], [2], [1]])
-_synthesize = octaves.Synthesis((octaves.CYCLES_X * _REPEATS).ravel(), (octaves.CYCLES_Y * _REPEATS).ravel(), SIZE)
+_synthesize = octaves.Synthesis(
+    (octaves.CYCLES_X * _REPEATS).ravel(), (octaves.CYCLES_Y * _REPEATS).ravel(), SIZE
+)
 
 
 @dataclass(frozen=True)
@@ -58,10 +60,6 @@ class Breakers:
     def wrapped(self, step: int) -> int:
         return step % self.steps_per_loop if self.loop_seconds else step
 
-    def breaking(self, step: int) -> Array:
-        """(y, x): the measure at one instant."""
-        return _breaking(self, self.wrapped(step))
-
 
 @lru_cache(maxsize=4)
 def _squeeze(breakers: Breakers) -> octaves.Oscillation:
@@ -75,15 +73,17 @@ def _squeeze(breakers: Breakers) -> octaves.Oscillation:
 
 
 @lru_cache(maxsize=8 * _STEPS)
-def _breaking(breakers: Breakers, step: int) -> Array:
+def breaking(breakers: Breakers, step: int) -> Array:
+    """(y, x): the measure at one instant, which is `wrapped`."""
     return _synthesize(_squeeze(breakers).at(step * breakers.step_seconds).ravel())
 
 
 @lru_cache(maxsize=12)
 def _lingering(breakers: Breakers, step: int) -> Array:
-    strongest = breakers.breaking(step).copy()
+    strongest = breaking(breakers, step).copy()
     for age in range(1, _STEPS):
-        np.maximum(strongest, breakers.breaking(step - age) - _PENALTIES[age], out=strongest)
+        earlier = breaking(breakers, breakers.wrapped(step - age))
+        np.maximum(strongest, earlier - _PENALTIES[age], out=strongest)
     return strongest
 
 
