@@ -72,6 +72,9 @@ class Crate(Part[CrateSettings]):
     def animate(self, obj: Object, frame: Frame) -> None:
         if obj.wave_scene.floater.enabled or not offsets.constraint_of(obj):
             return
+        if offsets.is_rocked(obj.parent):
+            offsets.apply(obj, Matrix.Identity(4))
+            return
         settings, loop = frame.settings(self, obj), lookup.loop_seconds(frame)
         angle = motion.rock(settings, frame.time, frame.fps, loop)
         center = offsets.own_pose(obj, frame).translation

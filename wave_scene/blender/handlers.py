@@ -58,6 +58,14 @@ def setting_changed(part: Part[Any], obj: Object, name: str) -> None:
         refresh(scene)
 
 
+def rebuild(obj: Object, scene: Scene) -> None:
+    """Make a part again from its settings. `refresh` then gives it the current frame."""
+    check_format(obj)
+    with quietly():
+        next(part for part in PARTS if part.role == role_of(obj)).build(obj, scene)
+    problems.clear(obj, "upkeep")
+
+
 def _own_mesh(part: Part[Any], obj: Object) -> None:
     if part.writes_mesh and obj.data.users - obj.data.use_fake_user > 1 and not obj.library:
         obj.data = obj.data.copy()
@@ -129,7 +137,8 @@ def _on_edit(scene: Scene, depsgraph: Depsgraph) -> None:
     frame = Frame(scene, depsgraph)
     if frame.all_objects and _affects_parts(frame, depsgraph):
         maintain(frame)
-        animate(frame)
+        # Upkeep can start or stop a floater, which `frame` has already listed.
+        animate(Frame(scene, depsgraph))
 
 
 @persistent

@@ -10,10 +10,12 @@ import bpy
 from bpy.types import Constraint, Object
 from mathutils import Matrix
 
-from .datablocks import owned
+from ..core.errors import WaveSceneError
+from .datablocks import keep_out_of_scenes, key_of, owned
 from .frame import Frame
 
 CONSTRAINT = "Wave Scene Motion"
+_ORIGIN = "Wave Scene Origin"
 
 
 def constraint_of(obj: Object) -> Constraint | None:
@@ -29,7 +31,11 @@ def attach(obj: Object) -> None:
         constraint.show_expanded = False
         constraint.set_inverse_pending = False
     if constraint.target is None:
-        constraint.target = owned(bpy.data.objects, "Wave Scene Origin", _new_origin)
+        constraint.target = owned(bpy.data.objects, _ORIGIN, _new_origin)
+    origin = constraint.target
+    if (origin.users != 1 or not origin.use_fake_user) and key_of(origin) == _ORIGIN and not origin.library:
+        origin.use_fake_user = True
+        keep_out_of_scenes(origin)
     index = obj.constraints.find(CONSTRAINT)
     if index != len(obj.constraints) - 1:
         obj.constraints.move(index, len(obj.constraints) - 1)
@@ -45,6 +51,19 @@ def _new_origin(name: str) -> Object:
     # A constraint is no user of its target, which would otherwise not be saved.
     origin.use_fake_user = True
     return origin
+
+
+def is_rocked(obj: Object | None) -> bool:
+    """Whether an offset moves `obj` or what carries it. A frame then reads its matrix a frame late."""
+    return obj is not None and (constraint_of(obj) is not None or is_rocked(obj.parent))
+
+
+def check_steady(obj: Object) -> None:
+    """For what is laid out in the world, and must know where its object is."""
+    if is_rocked(obj.parent):
+        raise WaveSceneError(
+            f"It cannot ride on '{obj.parent.name}', which Wave Scene moves. Clear its parent."
+        )
 
 
 def has_plain_pose(obj: Object) -> bool:

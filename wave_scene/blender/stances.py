@@ -71,7 +71,8 @@ def _read(obj: Object, frame: Frame, driven: bool) -> Stance | None:
 def stance_of(obj: Object, frame: Frame) -> Stance | None:
     """None until the hull has been measured. One that nothing animates is read only when it changes."""
     if is_driven(obj):
-        return _read(obj, frame, True)
+        # Cargo rides on its carrier.
+        return None if offsets.is_rocked(obj.parent) else _read(obj, frame, True)
     last = _moored.get(obj.session_uid)
     if last and last.epoch == revisions.epoch() and last.pose == obj.matrix_basis:
         return last.stance

@@ -5,8 +5,8 @@ from typing import Any
 import bpy
 from bpy.types import Context, Menu, Operator
 
-from ..blender import handlers, problems
-from ..blender.part import Part, check_format, quietly, read_settings, role_of
+from ..blender import handlers
+from ..blender.part import Part, read_settings, role_of
 from ..blender.parts import PARTS
 from . import terrain
 from .operators import Action, in_object_mode, select_only, setting_arguments
@@ -56,10 +56,7 @@ class WAVE_SCENE_OT_rebuild(Action, Operator):
         return active_part(context) is not None and in_object_mode(cls, context)
 
     def run(self, context: Context) -> None:
-        check_format(context.object)
-        with quietly():
-            active_part(context).build(context.object, context.scene)
-        problems.clear(context.object, "upkeep")
+        handlers.rebuild(context.object, context.scene)
         handlers.refresh(context.scene)
 
 

@@ -15,6 +15,7 @@ from .operators import Action, in_object_mode, setting_arguments
 from .rows import draw_settings, draw_text
 from .sidebar import SidebarPanel
 
+_NEVER_FLOAT = ("WATER", "TERRAIN", "SKY", "RAIN", "SPRAY")
 _ARGUMENTS = {name: item for name, item in setting_arguments(FloaterSettings).items() if name != "enabled"}
 
 
@@ -30,9 +31,7 @@ class WAVE_SCENE_OT_make_float(Action, Operator):
     poll = classmethod(in_object_mode)
 
     def run(self, context: Context) -> None:
-        selected = [
-            obj for obj in context.selected_objects if role_of(obj) not in ("WATER", "TERRAIN", "SKY")
-        ]
+        selected = [obj for obj in context.selected_objects if role_of(obj) not in _NEVER_FLOAT]
         chosen = [obj for obj in selected if not _rides_on(obj, selected)]
         if not chosen:
             raise WaveSceneError("Nothing to float. Select a mesh, or a parent with mesh children.")

@@ -9,7 +9,7 @@ from ...core.particles import rain
 from ...core.particles.engine import Instant
 from ...core.particles.rain import RainSettings
 from ...core.water.spectrum import SeaState
-from .. import meshes, slots, track
+from .. import meshes, offsets, slots, track
 from ..datablocks import set_uniform
 from ..frame import Frame
 from ..nodes import Graph, Socket, new_material, node_group
@@ -48,6 +48,7 @@ class Rain(Part[RainSettings]):
             track.refresh(scene.camera, scene)
 
     def animate(self, obj: Object, frame: Frame) -> None:
+        offsets.check_steady(obj)
         settings, mesh = frame.settings(self, obj), obj.data
         share = rain.amount(settings, frame.weather)
         set_uniform(obj, _COLOR, settings.color)
@@ -72,7 +73,7 @@ def _view(obj: Object, frame: Frame, instant: Instant) -> rain.View:
     camera = frame.scene.camera
     if camera is None:
         return rain.View(frame.matrix(obj).translation[:])
-    if not frame.scene.render.use_motion_blur:
+    if not (frame.scene.render.use_motion_blur or offsets.is_rocked(camera)):
         matrix, is_aimed = np.array(frame.matrix(camera)), True
     else:
         matrix = track.world_matrices(camera, frame, np.array([instant.held * frame.fps]))[0]

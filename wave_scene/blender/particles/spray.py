@@ -7,7 +7,7 @@ from bpy.types import Object, Scene
 
 from ...core.particles import spray
 from ...core.particles.spray import Drops, SpraySettings
-from .. import floaters, meshes
+from .. import floaters, meshes, offsets
 from ..frame import Frame
 from ..part import Part
 from ..water import anchor, lookup, surfaces
@@ -35,9 +35,10 @@ class Spray(Part[SpraySettings]):
         points.maintain(obj)
 
     def animate(self, obj: Object, frame: Frame) -> None:
+        offsets.check_steady(obj)
         settings = frame.settings(self, obj)
         ocean = lookup.first_ocean(frame.objects("WATER"))
-        batches = _batches(settings, ocean, frame) if ocean else []
+        batches = _batches(settings, ocean, frame) if ocean and not offsets.is_rocked(ocean) else []
         if batches or obj.data.get(_IS_FLYING):
             positions = np.zeros((settings.count, 3), np.float32)
             radii, ages = np.zeros((2, settings.count), np.float32)

@@ -14,8 +14,7 @@ from .. import cameras, handlers
 from ..bake.state import staleness
 from ..frame import scene_objects
 from ..meshes import lock_interface
-from ..part import quietly, role_of, with_role
-from ..parts import PARTS
+from ..part import role_of, with_role
 from ..problems import problem_of
 from ..sky.part import SKY
 from . import devices, movie, safety
@@ -75,9 +74,7 @@ def _first_problem(scene: Scene) -> str:
 
 
 def _rebuild_first(scene: Scene) -> None:
-    obj = _broken(scene)[0]
-    with quietly():
-        next(part for part in PARTS if part.role == role_of(obj)).build(obj, scene)
+    handlers.rebuild(_broken(scene)[0], scene)
 
 
 def _has_idle_gpu(scene: Scene) -> bool:

@@ -42,6 +42,7 @@ class Sky(Part[SkySettings]):
             if obj.data != first.data and obj.data.energy:
                 obj.data.energy = 0.0
             raise WaveSceneError(f"A scene has one sky, and '{first.name}' is in use. Delete one of them.")
+        offsets.check_steady(obj)
         settings = frame.settings(self, obj)
         light = sky_light(settings)
         _set_lamp(obj, light, frame)

@@ -8,8 +8,9 @@ from bpy.types import Object
 from ...core.cache import Recent
 from ...core.errors import WaveSceneError
 from ...core.water.shore import Bed
-from .. import meshes, revisions
+from .. import meshes, offsets, revisions
 from ..frame import Frame
+from ..part import role_of
 from ..terrain.heights import height_grid, visible_mesh
 
 _SAMPLES = 640
@@ -17,11 +18,18 @@ _by_revision: Recent[Bed | None] = Recent(6)
 _by_content: Recent[Bed] = Recent(4)
 
 
+def _can_be_bed(obj: Object) -> bool:
+    """What the add-on moves would be read a frame late."""
+    return obj.type == "MESH" and role_of(obj) in ("NONE", "TERRAIN") and not offsets.is_rocked(obj)
+
+
 def terrains_under(water: Object, frame: Frame) -> list[Object]:
     chosen = water.wave_scene.water.terrain
-    if chosen and (chosen.type != "MESH" or chosen == water):
-        raise WaveSceneError(f"'{chosen.name}' cannot be the sea bed. Pick a terrain or another mesh.")
-    return [chosen] if chosen else frame.objects("TERRAIN")
+    if chosen and not _can_be_bed(chosen):
+        raise WaveSceneError(
+            f"'{chosen.name}' cannot be the sea bed. Pick a terrain, or your own mesh that does not float."
+        )
+    return [chosen] if chosen else [obj for obj in frame.objects("TERRAIN") if _can_be_bed(obj)]
 
 
 def bed_under(water: Object, frame: Frame) -> Bed | None:

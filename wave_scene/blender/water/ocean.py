@@ -17,7 +17,7 @@ from ...core.water.rings import rings
 from ...core.water.sea import Sea, Sheet, shallows
 from ...core.water.settings import WaterSettings
 from ...core.water.surf import run_up
-from .. import floaters, meshes, slots, track
+from .. import floaters, meshes, offsets, slots, track
 from ..datablocks import set_uniform
 from ..frame import Frame
 from ..part import role_of
@@ -54,6 +54,7 @@ def _layout(surface: surfaces.Surface, frame: Frame, cells: int) -> Layout:
 
 
 def animate(obj: Object, frame: Frame) -> None:
+    offsets.check_steady(obj)
     surface = surfaces.of_water(obj, frame)
     mesh, cells = quality.mesh_for(obj, surface.settings, frame)
     layout, sea = _layout(surface, frame, cells), surface.sea

@@ -7,7 +7,7 @@ from bpy.types import Mesh, Modifier, Object
 from ...core.water import patch, rings
 from ...core.water.settings import WaterSettings
 from .. import meshes, versions
-from ..datablocks import key_of, stamp
+from ..datablocks import keep_out_of_scenes, key_of, stamp
 from ..frame import Frame
 from ..nodes import Graph, node_group
 from ..part import role_of
@@ -82,6 +82,7 @@ def maintain(obj: Object, settings: WaterSettings) -> None:
         return
     if render_twin(obj) is None or _is_shared(obj):
         build(obj, settings)
+    keep_out_of_scenes(render_twin(obj))
     slots, wanted = render_twin(obj).data.materials, list(obj.data.materials)
     if list(slots) != wanted:
         slots.clear()

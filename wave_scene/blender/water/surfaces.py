@@ -15,7 +15,7 @@ from ...core.water.sea import Sea
 from ...core.water.settings import WaterSettings
 from ...core.water.shore import Bed, shore
 from ...core.water.spectrum import SeaState
-from .. import meshes, problems, versions
+from .. import meshes, offsets, problems, versions
 from ..frame import Frame
 from ..part import read_settings, role_of
 from .beds import bed_under
@@ -110,9 +110,11 @@ def of_water(obj: Object, frame: Frame) -> Surface:
 
 
 def of_scene(frame: Frame) -> list[tuple[Object, Surface]]:
-    """The waters that work. Those with edges come first, as a pool lies above the sea."""
+    """The waters that work and that no floater carries; pools first, as they lie above the sea."""
     found = []
     for obj in frame.objects("WATER"):
+        if offsets.is_rocked(obj):
+            continue
         try:
             surface = of_water(obj, frame)
             _ = surface.bed
