@@ -207,4 +207,17 @@ def test_a_car_crosses_the_rally_level_and_says_when_its_drive_is_stale(scene, s
     scene.frame_set(1)
     assert "lost a wheel" in problem_of(car)
     bpy.ops.wave_scene.rebuild()
-    assert len(scene.objects) == 14 and not problem_of(car)
+    assert len(scene.objects) == 6 and not problem_of(car)
+
+
+def test_a_wheel_can_be_deleted_after_an_undo(scene):
+    scene.frame_end = 12
+    bpy.ops.wave_scene.add_car()
+    for number in (1, 2, 5):
+        scene.frame_set(number)
+        bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo()
+    for obj in bpy.context.scene.objects:
+        obj.select_set(obj.name == "Wheel")
+    bpy.ops.object.delete()
+    assert "lost a wheel" in problem_of(bpy.data.objects["Car"])

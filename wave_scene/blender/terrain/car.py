@@ -1,5 +1,6 @@
 """A four-wheel-drive car on Blender's rigid bodies: a chassis, sprung wheels and a motor for each."""
 
+import contextlib
 import zlib
 from dataclasses import dataclass
 
@@ -70,20 +71,22 @@ class Car(Part[CarSettings]):
         physics.add_body(
             obj, scene, mass=_CHASSIS_MASS, collision_shape="CONVEX_HULL", friction=0.1, angular_damping=0.6
         )
-        for hub in buggy.HUBS:
-            _add_wheel(obj, scene, hub, self.read(obj))
         world = physics.world_of(scene)
         world.substeps_per_frame = max(world.substeps_per_frame, _SUBSTEPS)
         world.solver_iterations = max(world.solver_iterations, _ITERATIONS)
-        physics.bake_simulation(scene)
+        with contextlib.ExitStack() as joints:
+            for car in with_role(scene, self.role):
+                for hub in buggy.HUBS if car.name in world.collection.objects else ():
+                    _add_wheel(car, scene, hub, self.read(car), joints)
+            physics.bake_simulation(scene)
         for car in with_role(scene, self.role):
             if car == obj or car.get(_SIMULATED) == _start(car, scene):
                 car[_SIMULATED] = _start(car, scene)
 
     def animate(self, obj: Object, frame: Frame) -> None:
         scene, world = frame.scene, frame.scene.rigidbody_world
-        if len(_pieces(obj, scene.objects)) < 3 * len(buggy.HUBS):
-            raise WaveSceneError("The car has lost a wheel, a spring or a motor. Press Rebuild.")
+        if len(_pieces(obj, scene.objects)) < len(buggy.HUBS):
+            raise WaveSceneError("The car has lost a wheel. Press Rebuild.")
         if not world or not world.point_cache.is_baked or obj.get(_SIMULATED) != _start(obj, scene):
             raise WaveSceneError("The car or its terrain has changed since it drove. Press Rebuild.")
         if scene.frame_end > world.point_cache.frame_end:
@@ -100,7 +103,8 @@ def _pieces(car: Object, objects: object) -> list[Object]:
 def _start(car: Object, scene: Scene) -> str:
     """A digest of what the drive depends on."""
     colliders = [obj for obj in with_role(scene, TERRAIN.role) if obj.rigid_body]
-    places = [np.array(obj.matrix_basis).round(3).tolist() for obj in (car, *colliders)]
+    # Versions of Blender differ in the width of these numbers, and in the sign of zero.
+    places = [(np.array(obj.matrix_basis, float).round(3) + 0.0).tolist() for obj in (car, *colliders)]
     shapes = [[getattr(TERRAIN.group(obj), name) for name in _GROUND_SETTINGS] for obj in colliders]
     return f"{zlib.crc32(repr((sorted(places), sorted(shapes), scene.render.fps)).encode()):08x}"
 
@@ -119,35 +123,36 @@ def _stand_on_ground(car: Object, scene: Scene) -> None:
         car.location.z += max(lifts)
 
 
-def _add_wheel(car: Object, scene: Scene, hub: tuple[float, float, float], settings: CarSettings) -> None:
-    def piece(name: str, data: bpy.types.Mesh | None = None) -> Object:
-        # Removing a body that a live joint holds crashes Blender 4.2, so what the car has is used again.
-        place = f"{name} {buggy.HUBS.index(hub)}"
-        obj = next((obj for obj in _pieces(car, scene.objects) if obj.get(_PLACE) == place), None)
-        if obj is None:
-            obj = stamp(bpy.data.objects.new(name, data), _PIECE)
-            obj[_OWNER], obj[_PLACE], obj.empty_display_size = car, place, 0.2
-            homes = (item for item in car.users_collection if item != physics.world_of(scene).collection)
-            next(homes, scene.collection).objects.link(obj)
-        obj.matrix_basis = car.matrix_basis.normalized() @ Matrix.Translation(hub)
-        return obj
-
-    wheel = piece(
-        "Wheel", owned(bpy.data.meshes, "Wheel", lambda name: _fill(bpy.data.meshes.new(name), buggy.wheel()))
-    )
+def _add_wheel(
+    car: Object,
+    scene: Scene,
+    hub: tuple[float, float, float],
+    settings: CarSettings,
+    joints: contextlib.ExitStack,
+) -> None:
+    """The wheel stays; its spring and motor last until `joints` closes."""
+    place = f"Wheel {buggy.HUBS.index(hub)}"
+    wheel = next((obj for obj in _pieces(car, scene.objects) if obj.get(_PLACE) == place), None)
+    if wheel is None:
+        mesh = owned(bpy.data.meshes, "Wheel", lambda name: _fill(bpy.data.meshes.new(name), buggy.wheel()))
+        wheel = stamp(bpy.data.objects.new("Wheel", mesh), _PIECE)
+        wheel[_OWNER], wheel[_PLACE] = car, place
+        homes = (item for item in car.users_collection if item != physics.world_of(scene).collection)
+        next(homes, scene.collection).objects.link(wheel)
+    wheel.matrix_basis = car.matrix_basis.normalized() @ Matrix.Translation(hub)
     # A ball rolls over the edges between triangles without catching.
     physics.add_body(
         wheel, scene, mass=_WHEEL_MASS, collision_shape="SPHERE", friction=1.3, angular_damping=0.0
     )
     stiffness = _CHASSIS_MASS * GRAVITY / 4 / (0.03 + 0.16 * settings.softness)
-    spring = physics.add_joint(piece("Spring"), scene, "GENERIC_SPRING", car, wheel)
+    spring = joints.enter_context(physics.joint(scene, "GENERIC_SPRING", car, wheel))
     for axis, reach in (("lin_x", 0.0), ("lin_y", 0.0), ("lin_z", _TRAVEL), ("ang_y", 0.0), ("ang_z", 0.0)):
         setattr(spring, f"use_limit_{axis}", True)
         setattr(spring, f"limit_{axis}_lower", -reach)
         setattr(spring, f"limit_{axis}_upper", reach)
     spring.spring_type, spring.use_spring_z = "SPRING2", True
     spring.spring_stiffness_z, spring.spring_damping_z = stiffness, (stiffness * _CHASSIS_MASS / 4) ** 0.5
-    motor = physics.add_joint(piece("Motor"), scene, "MOTOR", car, wheel)
+    motor = joints.enter_context(physics.joint(scene, "MOTOR", car, wheel))
     motor.use_motor_ang = True
     motor.motor_ang_target_velocity = settings.speed / buggy.WHEEL_RADIUS
     # Despite its name this is a torque: enough for a slope of 45°, and too little to rear up.

@@ -1,5 +1,7 @@
 """Rigid bodies: the terrain as a collider, its holes, joints, and the baked simulation."""
 
+import contextlib
+from collections.abc import Iterator
 from typing import Any
 
 import bpy
@@ -66,15 +68,28 @@ def set_holes(obj: Object, has_holes: bool) -> None:
             slots.append(owned(bpy.data.materials, "Hole", bpy.data.materials.new))
 
 
-def add_joint(obj: Object, scene: Scene, kind: str, one: Object, other: Object) -> Any:
+@contextlib.contextmanager
+def joint(scene: Scene, kind: str, one: Object, other: Object) -> Iterator[Any]:
+    """A joint at `other`, for one bake. Deleting a body that a joint holds crashes Blender after an undo."""
     world = world_of(scene)
     if world.constraints is None:
         world.constraints = bpy.data.collections.new("RigidBodyConstraints")
-    if obj.name not in world.constraints.objects:
-        world.constraints.objects.link(obj)
-    joint = obj.rigid_body_constraint
-    joint.type, joint.object1, joint.object2, joint.disable_collisions = kind, one, other, True
-    return joint
+    obj = bpy.data.objects.new(kind, None)
+    obj.matrix_basis = other.matrix_basis
+    scene.collection.objects.link(obj)
+    world.constraints.objects.link(obj)
+    made = obj.rigid_body_constraint
+    made.type, made.object1, made.object2, made.disable_collisions = kind, one, other, True
+    try:
+        yield made
+    finally:
+        # Only the operator also takes it out of the running simulation.
+        layer = scene.view_layers[0]
+        active, layer.objects.active = layer.objects.active, obj
+        with bpy.context.temp_override(scene=scene, view_layer=layer, object=obj, active_object=obj):
+            bpy.ops.rigidbody.constraint_remove()
+        layer.objects.active = active
+        bpy.data.objects.remove(obj)
 
 
 def free_simulation(scene: Scene) -> None:
