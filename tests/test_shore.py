@@ -5,11 +5,12 @@ import math
 import bpy
 import numpy as np
 import pytest
-from helpers import add, add_camera, attribute, world_points
+from helpers import SMALL, add, add_camera, attribute, world_points
 from hypothesis import given
 from hypothesis import strategies as st
 
 from wave_scene.blender.frame import Frame
+from wave_scene.blender.problems import problem_of
 from wave_scene.blender.terrain.heights import height_grid
 from wave_scene.core.water import dispersion, travel
 
@@ -119,3 +120,15 @@ def test_editing_the_terrain_moves_the_shore(scene, island):
 def test_a_plane_wave_in_open_water_is_not_delayed(direction):
     delays = travel.delays(np.ones((1, 24, 24)), np.array([direction]), np.ones(1))
     assert np.abs(delays).max() < 0.05
+
+
+def test_the_shore_stays_while_its_terrain_is_in_edit_mode(scene):
+    water = add("water", **SMALL["water"])
+    add("terrain", **SMALL["terrain"])
+    scene.frame_set(5)
+    before = attribute(water)
+    bpy.ops.object.mode_set(mode="EDIT")
+    scene.frame_set(6)
+    scene.frame_set(5)
+    assert not problem_of(water)
+    np.testing.assert_allclose(attribute(water), before, atol=1e-2)

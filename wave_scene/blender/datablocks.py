@@ -36,13 +36,6 @@ def owned(blocks: Any, key: str, make: Callable[[str], Block]) -> Block:
     return stamp(make(key), key)
 
 
-def keep_out_of_scenes(obj: bpy.types.Object) -> None:
-    """Append puts every object that comes along into the scene, hidden helpers too."""
-    for collection in obj.users_collection:
-        if not collection.library:
-            collection.objects.unlink(obj)
-
-
 def load_texture(filename: str, *, is_data: bool = False) -> Image:
     """A new copy of a bundled texture, packed so that the .blend carries it to other machines."""
     image = bpy.data.images.load(str(TEXTURES / filename))

@@ -8,9 +8,11 @@ from bpy.types import Depsgraph, Object, Scene
 
 from ..core.settings import declarations
 from . import floaters, offsets, problems, revisions
+from .datablocks import key_of
 from .frame import NEWER, Frame, scene_objects
 from .part import Part, check_format, is_quiet, quietly, role_of
 from .parts import PARTS
+from .water import quality
 
 _scene_states: dict[int, tuple[Any, ...]] = {}
 
@@ -71,8 +73,18 @@ def _own_mesh(part: Part[Any], obj: Object) -> None:
         obj.data = obj.data.copy()
 
 
+def _hide_helpers(scene: Scene) -> None:
+    """Append puts every object that comes along into the scene, those that belong in none too."""
+    for obj in scene.objects.values():
+        if key_of(obj) in (offsets.ORIGIN_KEY, quality.KEY) and not obj.library:
+            obj.use_fake_user = key_of(obj) == offsets.ORIGIN_KEY
+            for collection in obj.users_collection:
+                collection.objects.unlink(obj)
+
+
 def maintain(frame: Frame) -> None:
     with quietly():
+        _hide_helpers(frame.scene)
         for part in PARTS:
             for obj in frame.objects(part.role):
                 if obj.mode != "EDIT" and not obj.library and not obj.wave_scene.is_baked:

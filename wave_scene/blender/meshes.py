@@ -51,6 +51,11 @@ def write(mesh: Mesh, name: str, values: Array) -> None:
 
 def read(mesh: Mesh, name: str = "position") -> Array:
     """An attribute as (n,) or (n, components)."""
+    if mesh.is_editmode and name == "position":
+        # Edit Mode hides this attribute. The vertices are as they were when it began.
+        points = np.empty((len(mesh.vertices), 3), np.float32)
+        mesh.vertices.foreach_get("co", points.ravel())
+        return points
     attribute = mesh.attributes[name]
     field, width, dtype = _LAYOUTS[attribute.data_type]
     values = np.empty(len(attribute.data) * width, dtype)

@@ -11,11 +11,11 @@ from bpy.types import Constraint, Object
 from mathutils import Matrix
 
 from ..core.errors import WaveSceneError
-from .datablocks import keep_out_of_scenes, key_of, owned
+from .datablocks import owned
 from .frame import Frame
 
 CONSTRAINT = "Wave Scene Motion"
-_ORIGIN = "Wave Scene Origin"
+ORIGIN_KEY = "Wave Scene Origin"
 
 
 def constraint_of(obj: Object) -> Constraint | None:
@@ -31,11 +31,7 @@ def attach(obj: Object) -> None:
         constraint.show_expanded = False
         constraint.set_inverse_pending = False
     if constraint.target is None:
-        constraint.target = owned(bpy.data.objects, _ORIGIN, _new_origin)
-    origin = constraint.target
-    if (origin.users != 1 or not origin.use_fake_user) and key_of(origin) == _ORIGIN and not origin.library:
-        origin.use_fake_user = True
-        keep_out_of_scenes(origin)
+        constraint.target = owned(bpy.data.objects, ORIGIN_KEY, _new_origin)
     index = obj.constraints.find(CONSTRAINT)
     if index != len(obj.constraints) - 1:
         obj.constraints.move(index, len(obj.constraints) - 1)

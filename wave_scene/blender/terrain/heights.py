@@ -38,6 +38,8 @@ def height_grid(obj: Object, frame: Frame, x: Any, y: Any) -> Array:
 
 def visible_mesh(obj: Object, frame: Frame) -> Any:
     """The original, unless something alters it: that alone is current once the handler has written to it."""
+    if obj.data.is_editmode:
+        return obj.data
     if not obj.data.shape_keys and all(
         not (item.show_viewport or item.show_render)
         or (item.type == "DISPLACE" and abs(item.strength) < 1e-20)
@@ -68,7 +70,7 @@ def surface_of(obj: Object, frame: Frame, tilt: Array | None = None) -> GridSurf
 def _as_grid(mesh: Mesh, points: Array, shape: tuple[int, int]) -> GridSurface | None:
     """A whole grid whose vertices have only moved up and down needs no search."""
     rows, columns = shape
-    if len(points) != rows * columns or len(mesh.loops) != 6 * (rows - 1) * (columns - 1):
+    if mesh.is_editmode or len(points) != rows * columns or len(mesh.loops) != 6 * (rows - 1) * (columns - 1):
         return None
     (west, south), (east, north) = points[[0, -1], :2].tolist()
     cell = (east - west) / (columns - 1), (north - south) / (rows - 1)

@@ -7,17 +7,17 @@ from bpy.types import Mesh, Modifier, Object
 from ...core.water import patch, rings
 from ...core.water.settings import WaterSettings
 from .. import meshes, versions
-from ..datablocks import keep_out_of_scenes, key_of, stamp
+from ..datablocks import key_of, stamp
 from ..frame import Frame
 from ..nodes import Graph, node_group
 from ..part import role_of
 from .attributes import add_attributes
 
-_KEY = "Wave Scene Render Quality"
+KEY = "Wave Scene Render Quality"
 _INPUT = "Render Mesh"
 
 
-@node_group(_KEY, "Geometry")
+@node_group(KEY, "Geometry")
 def _swap(graph: Graph) -> None:
     graph.tree.is_modifier = True
     graph.input("Geometry", "Geometry")
@@ -27,7 +27,7 @@ def _swap(graph: Graph) -> None:
 
 def _modifier(obj: Object) -> Modifier | None:
     return next(
-        (item for item in obj.modifiers if item.type == "NODES" and key_of(item.node_group) == _KEY), None
+        (item for item in obj.modifiers if item.type == "NODES" and key_of(item.node_group) == KEY), None
     )
 
 
@@ -57,14 +57,14 @@ def build(obj: Object, settings: WaterSettings) -> None:
     _fill(obj.data, settings.viewport_resolution, settings.bounded)
     modifier = _modifier(obj)
     if modifier is None:
-        modifier = obj.modifiers.new(_KEY, "NODES")
+        modifier = obj.modifiers.new(KEY, "NODES")
         modifier.node_group = _swap()
         modifier.show_viewport = modifier.show_expanded = modifier.show_in_editmode = False
         obj.modifiers.move(len(obj.modifiers) - 1, 0)
     if render_twin(obj) is None or _is_shared(obj):
         name = f".{obj.name} Render"
         versions.set_modifier_input(
-            modifier, _INPUT, stamp(bpy.data.objects.new(name, bpy.data.meshes.new(name)), _KEY)
+            modifier, _INPUT, stamp(bpy.data.objects.new(name, bpy.data.meshes.new(name)), KEY)
         )
     _fill(render_twin(obj).data, settings.render_resolution, settings.bounded)
 
@@ -82,7 +82,6 @@ def maintain(obj: Object, settings: WaterSettings) -> None:
         return
     if render_twin(obj) is None or _is_shared(obj):
         build(obj, settings)
-    keep_out_of_scenes(render_twin(obj))
     slots, wanted = render_twin(obj).data.materials, list(obj.data.materials)
     if list(slots) != wanted:
         slots.clear()
