@@ -158,3 +158,13 @@ def test_a_moved_file_keeps_its_textures(scene, tmp_path):
     assert len(bpy.data.images) == 2
     for image in bpy.data.images:
         assert image.packed_file and np.std(image.pixels[:4000][::4]) > 0.01
+
+
+def test_a_floater_on_a_floater_rides_on_it(scene):
+    add("water", kind="RADIAL")
+    raft, cargo = add("crate", motion="FLOAT"), add("crate", motion="FLOAT")
+    cargo.parent, cargo.location = raft, (0, 0, 1)
+    for number in (30, 4):
+        scene.frame_set(number)
+        carried = evaluated(raft).matrix_world @ cargo.matrix_basis
+        np.testing.assert_allclose(evaluated(cargo).matrix_world, carried, atol=1e-5)
