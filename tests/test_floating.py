@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from mathutils import Vector
 
-from wave_scene.blender import floaters
+from wave_scene.blender import floaters, versions
 from wave_scene.blender.frame import Frame
 from wave_scene.core.floating import riding
 from wave_scene.core.floating.body import Body
@@ -88,7 +88,7 @@ def sail(obj, speed, frames=2000):
     for frame in (-frames, frames):
         obj.location.x = speed * frame / 24
         obj.keyframe_insert("location", frame=frame)
-    for curve in floaters.versions.fcurves(obj):
+    for curve in versions.fcurves(obj):
         for key in curve.keyframe_points:
             key.interpolation = "LINEAR"
 
@@ -295,7 +295,7 @@ def busy_sea():
     for frame in (1, 241):
         pivot.rotation_euler.z = 2 * math.pi * (frame - 1) / 240
         pivot.keyframe_insert("rotation_euler", index=2, frame=frame)
-    for curve in floaters.versions.fcurves(pivot):
+    for curve in versions.fcurves(pivot):
         curve.keyframe_points[0].interpolation = "LINEAR"
         curve.modifiers.new("CYCLES").mode_after = curve.modifiers[0].mode_before = "REPEAT"
     make_float(obj)

@@ -60,7 +60,9 @@ def _glow(graph: Graph, facing: Socket, slope: Socket) -> Socket:
         .math("DOT_PRODUCT", geometry["Incoming"])
         .remap(-0.02, 0.35)
     )
-    return sunlight * (backlit * crest * steep * facing.remap(1.0, 0.5) * sun.z.remap(0.0, 0.3, 0.06, 0.24))
+    return sunlight * (
+        backlit * crest * steep * facing.remap(1.0, 0.5) * sun.z.remap(0.05, 0.35, 0.025, 0.26)
+    )
 
 
 @node_group("Wave Scene Ocean")
@@ -114,12 +116,12 @@ def _ocean(graph: Graph) -> None:
     path = depth * 2.0 / clarity
     clear = graph.vector(*((path * -rate).math("EXPONENT") for rate in ABSORPTION))
     refracted = bent + waves["Slope"] * depth.math("MINIMUM", 3.0) * 0.45
-    caustics, reefs = foam_texture(graph, refracted, 8.0), foam_texture(graph, refracted, 210.0)
-    is_reef = (reefs.z * 0.8 + reefs.y * 0.9 + caustics.y * 0.3).smooth(1.1, 1.15) * depth.remap(0.7, 1.8)
+    caustics, reefs = foam_texture(graph, refracted, 6.0), foam_texture(graph, refracted, 210.0)
+    is_reef = (reefs.z * 0.8 + reefs.y * 0.9 + caustics.y * 0.3).smooth(1.07, 1.19) * depth.remap(0.7, 1.8)
     bed = (
         sand
-        * (caustics.x**7.0 * 0.9 + caustics.z * 0.5 + 0.55)
-        * graph.mix(is_reef, (1.0, 1.0, 1.0), (0.3, 0.22, 0.16))
+        * (caustics.x**9.0 * 0.7 + caustics.y * 0.5 + 0.55)
+        * graph.mix(is_reef, (1.0, 1.0, 1.0), caustics * (0.5, 0.3, 0.25) + (0.2, 0.16, 0.08))
     )
     bubbles = glow_color * (foam["Amount"] * 0.16)
     color = deep * (1.0 - clear) + bed * clear + bubbles

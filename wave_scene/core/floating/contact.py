@@ -30,7 +30,7 @@ def _constants(bodies: Fleet) -> Array:
 
 
 def _distances(bodies: Fleet, turns: Array, owners: Array, offsets: Array) -> Array:
-    """To the side of each point's owner, negative inside. `offsets` is (points, 3), from the owner's pivot."""
+    """To the side of each point's owner, negative inside. `offsets` is (points, 3), from its pivot."""
     step, shift = _constants(bodies)
     to_cells = (turns.transpose(2, 1, 0) / step[:, None]).astype(np.float32)
     cells = np.einsum("ijp,pj->ip", to_cells.take(owners, axis=2), offsets.astype(np.float32))
@@ -89,7 +89,7 @@ def disturb(sheet: Sheet, layout: Layout, sea: Sea, course: Course, poses: Poses
     phase = (frequency * sea.time % (2 * np.pi)).astype(np.float32)
     lift = np.cos(near.ring_phases - phase.take(near.ring_owners)) * near.ring_heights * liveliness
     np.add.at(sheet.positions.ravel(), near.ring_slots, lift)
-    sheet.add_churn(near.collar_vertices, near.collar * (0.72 * liveliness))
+    sheet.add_churn(near.collar_vertices, near.collar * (0.58 * liveliness))
     sheet.hull_distance = near.distance
 
     owners, vertices, spacing = near.hollow

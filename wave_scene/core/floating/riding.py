@@ -127,6 +127,13 @@ class Course:
         x, y = vectors[..., 0], vectors[..., 1]
         return np.stack([cosine * x - sine * y, sine * x + cosine * y], axis=-1)
 
+    def slopes_to_own(self, values: Array) -> Array:
+        """(3, bodies, n) heights and slopes along the world's X and Y, with the slopes along the bodies'."""
+        cosine, sine = self.headings[:, :1], self.headings[:, 1:]
+        along: Array = cosine * values[1] + sine * values[2]
+        across: Array = cosine * values[2] - sine * values[1]
+        return np.stack([values[0], along, across])
+
     @cached_property
     def footprints(self) -> tuple[Array, Array]:
         points = self.places[:, None] + self.to_world(self.bodies.half_size[:, None] * _NODES)
@@ -202,21 +209,18 @@ def on_ocean(course: Course, sea: Sea) -> Motion:
     earlier_tiles = octaves.synthesize(octaves.heights(sea.state).quarter_period_earlier().at(sea.time))
     response = _octave_response(bodies, sea.state.depth)[:, :, :levels]
 
-    cosine, sine = course.headings.T
+    cosine, sine = course.headings[:, 0], course.headings[:, 1]
     along_wind = (cosine * np.cos(sea.state.wind_direction) + sine * np.sin(sea.state.wind_direction)) ** 2
     # A quarter of a wind sea's slope is across the wind.
     share = 0.25 + 0.5 * along_wind
     extent = (bodies.half_size[:, 0] ** 2 * share + bodies.half_size[:, 1] ** 2 * (1 - share)) / 3
-    felt = np.exp(-0.5 * extent[:, None] * octaves.CENTRAL_WAVENUMBERS[:levels] ** 2)
+    felt: Array = np.exp(-0.5 * extent[:, None] * octaves.CENTRAL_WAVENUMBERS[:levels] ** 2)
 
-    def in_own_axes(tiles: Array) -> Array:
-        height, east, north = stencil.values_and_slopes(tiles) * felt
-        c, s = cosine[:, None], sine[:, None]
-        return np.stack([height, c * east + s * north, c * north - s * east])
-
-    swing = (response.real * in_own_axes(sea.tiles[2]) - response.imag * in_own_axes(earlier_tiles)).sum(
-        axis=-1
+    now, earlier = (
+        course.slopes_to_own(stencil.values_and_slopes(tiles) * felt)
+        for tiles in (sea.tiles[2], earlier_tiles)
     )
+    swing = (response.real * now - response.imag * earlier).sum(axis=-1)
     reached = felt * np.exp(-octaves.CENTRAL_WAVENUMBERS[:levels] * bodies.draft[:, None] / 2)
     motion = Motion((stencil.values(sea.tiles[:2]) * reached).sum(axis=-1).T, swing)
 

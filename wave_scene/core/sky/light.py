@@ -183,7 +183,7 @@ def sky_light(settings: SkySettings) -> SkyLight:
         dome=(_FIT[None, :, :, None] * roots[:, None]).sum(axis=2),
         disc=disc * (1 - gloom) ** 3 * gain,
         night=night,
-        cumulus=float(_mix(storm, settings.clouds, max(settings.clouds, 0.85))),
+        cumulus=settings.clouds,
         cumulus_lit=_mix(gloom, beam[1], grey * (1.0 - 0.45 * storm)) * gain,
         cumulus_shade=_mix(gloom, shade, grey * (0.62 - 0.4 * storm)) * gain,
         overcast=overcast,

@@ -136,11 +136,10 @@ class Surf:
         arrival, trail = np.minimum(age * np.float32(2 * np.pi / _FOAM_FRONT), 1), 1 - age
         fresh = trail * trail
         line = 0.45 + (arrival * trail * (0.35 + 1.3 * fresh * fresh) - 0.38) * self._resolved[self._foaming]
+        onset = np.clip((overload - _FIRST_FOAM) * 2, 0, 1)
         # A wave that is far past breaking is a low bore, with less foam.
-        return (
-            np.clip(np.minimum((overload - _FIRST_FOAM) * 2, np.maximum(1.05 - 0.03 * overload, 0.85)), 0, 1)
-            * line
-        )
+        bore = np.maximum(1.05 - 0.03 * overload, 0.85)
+        return np.minimum(onset, bore) * line
 
     def _wash(self, age: Array, height: Array, foam: Array) -> None:
         """Adds a sheet that runs up fast and drains slowly, and thins towards its foaming edge."""
