@@ -1,7 +1,9 @@
 import math
 from dataclasses import dataclass
+from pathlib import Path
 
 import bpy
+import pytest
 
 from tools.settings_reference import reference, settings_table
 from wave_scene.blender.parts import PARTS
@@ -29,3 +31,9 @@ def test_the_page_has_every_setting_and_operator(scene):
     operators = sections["Operators: `bpy.ops.wave_scene`"]
     assert all(f"\n| `{name}` |" in operators for name in dir(bpy.ops.wave_scene))
     assert "`overwrite`: Replace your preset of the same name" in operators
+
+
+@pytest.mark.slow
+def test_the_page_in_the_docs_is_current(scene):
+    page = Path(__file__).resolve().parents[1] / "docs/settings.md"
+    assert page.read_text(encoding="utf-8") == reference(), "Run python -m tools.settings_reference"

@@ -14,6 +14,7 @@ import numpy as np
 
 from tests.helpers import ENGINES, read_picture, set_up_render
 from tools.in_blender import screen
+from wave_scene.blender.part import with_role
 from wave_scene.blender.render.job import Job
 from wave_scene.blender.render.outputs import Outputs, numbered_frames
 
@@ -26,11 +27,14 @@ def steps() -> screen.Waits:
     parser.add_argument("frames", type=int)
     parser.add_argument("--engine", choices=ENGINES, default="cycles")
     parser.add_argument("--motion-blur", action="store_true")
+    parser.add_argument("--cells", type=int, help="a coarser ocean for renders, which is quicker")
     options = parser.parse_args()
     with screen.in_view():
         bpy.ops.wave_scene.add_water_scene(preset=options.preset)
     screen.view().spaces.active.shading.type = "SOLID"
     scene = bpy.context.scene
+    for water in with_role(scene, "WATER") if options.cells else ():
+        water.wave_scene.water.render_resolution = options.cells
     scene.frame_start, scene.frame_end = 1, options.frames
     scene.render.use_persistent_data = True
     scene.render.use_motion_blur = options.motion_blur

@@ -65,7 +65,7 @@ def bpy_python(version: str) -> Path:
 
 
 def lint_python() -> Path:
-    return _environment("lint", "3.13", _PROJECT["dependency-groups"]["lint"])
+    return _environment("lint-3.11", "3.11", _PROJECT["dependency-groups"]["lint"])
 
 
 def gltf_validator() -> Path:

@@ -143,7 +143,7 @@ def _past_places(obj: Object, frame: Frame, numbers: Array, loop_seconds: float)
 
 def body_of(obj: Object, frame: Frame) -> Body | None:
     stance = stances.stance_of(obj, frame)
-    return stance and stance.body
+    return stance.body if stance else None
 
 
 def _float(frame: Frame) -> dict[Object, Afloat]:

@@ -17,7 +17,7 @@ def _far_whitecaps(graph: Graph, place: Socket, phase: Socket, rarity: Socket) -
     far = foam_texture(graph, place, 430.0)
     age = (phase / (2 * math.pi) + far.z * 7.0).math("FRACT")
     penalty = age * 1.6 + age.smooth(0.12, 0.0, 0.0, 4.0) + age.smooth(0.7, 1.0, 0.0, 3.0)
-    return ((far.y - 0.5) * 8.0 - penalty - rarity).remap(-1.15, 0.15)
+    return ((far.y - 0.5) * 8.0 - penalty - rarity).remap(-1.6, -0.2)
 
 
 @node_group("Wave Scene Foam")

@@ -96,7 +96,7 @@ def _write_mesh(mesh: Mesh, surface: surfaces.Surface, layout: Layout, sheet: Sh
     def write_optional(name: str, values: Array | None, default: float) -> None:
         source = "none" if values is None else ""
         attributes.write_changed(
-            mesh, name, source, lambda: np.full(count, default, np.float32) if source else values
+            mesh, name, source, lambda: np.full(count, default, np.float32) if values is None else values
         )
 
     write_optional(attributes.CHURN, sheet.churn, 0.0)

@@ -105,4 +105,5 @@ def mesh_for(obj: Object, settings: WaterSettings, frame: Frame) -> tuple[Mesh, 
     is_swapped = modifier and (modifier.show_render if frame.is_render else modifier.show_viewport)
     if is_swapped and (twin := versions.modifier_input(modifier, _INPUT)):
         return twin.data, settings.render_resolution
-    return obj.data, settings.viewport_resolution
+    mesh: Mesh = obj.data
+    return mesh, settings.viewport_resolution

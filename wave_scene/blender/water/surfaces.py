@@ -73,7 +73,7 @@ class Surface:
         """From the level. Beyond the edge the water goes on flat, for a hull that overhangs it."""
         reach = np.array(self.half_size) * (1 - 1e-9)
         local = np.clip(self._local(x, y), -reach, reach)
-        heights = classic.surface_height(self.settings, *local.T, time)
+        heights = classic.surface_height(self.settings, local[:, 0], local[:, 1], time)
         return meshes.transformed(self.matrix, np.column_stack([local, heights]))[:, 2] - self.level
 
     def motion(self, course: riding.Course) -> riding.Motion:

@@ -107,7 +107,7 @@ class WaterSettings(ClassicWaterSettings):
     shore: bool = setting(True, "Waves feel the sea bed, break and wash up the beach", **_PLACE)
     terrain: str = setting("", "The sea bed; empty to use the scene's terrain", refers="object", **_PLACE)
     viewport_resolution: int = setting(
-        128,
+        160,
         "Cells across each ring of the mesh, or the rectangle, in the viewport",
         label="Viewport",
         **_QUALITY,
