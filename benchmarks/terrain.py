@@ -26,7 +26,9 @@ def enable_ant() -> None:
     if not CACHE.is_dir():
         CACHE.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=CACHE.parent) as folder:
-            urllib.request.urlretrieve(PACKAGE, f"{folder}/data.deb")
+            query = ["apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian"]
+            mirror = subprocess.check_output(query, text=True).split()[0]
+            urllib.request.urlretrieve(mirror + PACKAGE, f"{folder}/data.deb")
             subprocess.run(["dpkg-deb", "-x", f"{folder}/data.deb", folder], check=True)
             Path(folder, "usr/share/blender/scripts/addons/ant_landscape").rename(CACHE)
     spec = importlib.util.spec_from_file_location(CACHE.name, CACHE / "__init__.py")

@@ -160,7 +160,7 @@ def _on_replaced_data(*_arguments: Any) -> None:
     _scene_states.clear()
 
 
-_HANDLERS = (
+HANDLERS = (
     ("frame_change_pre", _before_frame),
     ("frame_change_post", _on_frame),
     ("depsgraph_update_post", _on_edit),
@@ -168,14 +168,3 @@ _HANDLERS = (
     ("undo_post", _on_replaced_data),
     ("redo_post", _on_replaced_data),
 )
-
-
-def register() -> None:
-    for event, handler in _HANDLERS:
-        getattr(bpy.app.handlers, event).append(handler)
-
-
-def unregister() -> None:
-    for event, handler in _HANDLERS:
-        getattr(bpy.app.handlers, event).remove(handler)
-    _on_replaced_data()

@@ -1,24 +1,44 @@
-"""Properties, operators, panels and menus. A module has `classes`, and may have `(un)register`."""
+"""Properties, operators, panels and menus.
+
+A module may have `classes`, `HANDLERS` as (event, function), and a `register` and `unregister` of its own.
+"""
 
 from typing import Any
 
 import bpy
 
-from ..blender import handlers
-from . import add_parts, baking, exporting, floating, panels, properties, rendering, scenes, terrain, water
+from ..blender import handlers, revisions
+from ..blender.render import safety
+from . import (
+    add_parts,
+    baking,
+    exporting,
+    floating,
+    panels,
+    properties,
+    rendering,
+    scenes,
+    sky,
+    terrain,
+    water,
+)
 
 _MODULES: tuple[Any, ...] = (
-    *(properties, add_parts, scenes, panels, water, terrain, floating),
-    *(rendering, baking, exporting, handlers),
+    *(properties, add_parts, scenes, sky, panels, water, terrain, floating),
+    *(rendering, safety, baking, exporting, handlers),
 )
 
 
 def register() -> None:
     if hasattr(bpy.types.Object, "wave_scene"):
         return
+    # The file may have changed while the add-on was off.
+    revisions.forget()
     for module in _MODULES:
         for cls in getattr(module, "classes", ()):
             bpy.utils.register_class(cls)
+        for event, handler in getattr(module, "HANDLERS", ()):
+            getattr(bpy.app.handlers, event).append(handler)
         if hasattr(module, "register"):
             module.register()
 
@@ -29,5 +49,7 @@ def unregister() -> None:
     for module in reversed(_MODULES):
         if hasattr(module, "unregister"):
             module.unregister()
+        for event, handler in getattr(module, "HANDLERS", ()):
+            getattr(bpy.app.handlers, event).remove(handler)
         for cls in reversed(getattr(module, "classes", ())):
             bpy.utils.unregister_class(cls)

@@ -6,7 +6,7 @@ import bpy
 from bpy.props import EnumProperty
 from bpy.types import Context, Operator, Panel, UILayout
 
-from ..blender.render import checks, safety
+from ..blender.render import checks
 from ..blender.render.job import Job
 from ..blender.render.outputs import scene_outputs
 from ..core.errors import WaveSceneError
@@ -146,12 +146,7 @@ classes = (
 )
 
 
-def register() -> None:
-    safety.register()
-
-
 def unregister() -> None:
-    safety.unregister()
     if bpy.app.timers.is_registered(_watch):
         bpy.app.timers.unregister(_watch)
     if _job:

@@ -174,12 +174,11 @@ class WAVE_SCENE_PT_scenes(SidebarPanel, Panel):
             row.operator("wm.path_open", text="", icon="FILE_FOLDER").filepath = str(folder)
 
 
-classes = (WAVE_SCENE_OT_add_water_scene, WAVE_SCENE_OT_save_preset, WAVE_SCENE_PT_scenes, *sky.classes)
+classes = (WAVE_SCENE_OT_add_water_scene, WAVE_SCENE_OT_save_preset, WAVE_SCENE_PT_scenes)
 
 
 def register() -> None:
     global _thumbnails
-    sky.register()
     _thumbnails = bpy.utils.previews.new()
     bpy.types.WindowManager.wave_scene_preset = EnumProperty(
         name="Preset", description="The scene to add", items=_preset_items
@@ -187,6 +186,5 @@ def register() -> None:
 
 
 def unregister() -> None:
-    sky.unregister()
     del bpy.types.WindowManager.wave_scene_preset
     bpy.utils.previews.remove(_thumbnails)

@@ -1,6 +1,5 @@
 """Asks before a sky takes the place of the user's world."""
 
-import bpy
 from bpy.types import Context, Operator, UILayout
 
 from ..blender import handlers
@@ -39,11 +38,4 @@ def draw_offer(layout: UILayout, context: Context) -> None:
 
 
 classes = (WAVE_SCENE_OT_use_sky_world,)
-
-
-def register() -> None:
-    bpy.app.handlers.depsgraph_update_post.append(notice_deletion)
-
-
-def unregister() -> None:
-    bpy.app.handlers.depsgraph_update_post.remove(notice_deletion)
+HANDLERS = (("depsgraph_update_post", notice_deletion),)

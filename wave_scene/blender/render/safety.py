@@ -39,18 +39,7 @@ def _on_replaced_data(*_arguments: Any) -> None:
         _protect(scene)
 
 
-_HANDLERS = (
+HANDLERS = (
     ("depsgraph_update_post", _on_edit),
     *((event, _on_replaced_data) for event in ("load_post", "undo_post", "redo_post")),
 )
-
-
-def register() -> None:
-    for event, handler in _HANDLERS:
-        getattr(bpy.app.handlers, event).append(handler)
-
-
-def unregister() -> None:
-    for event, handler in _HANDLERS:
-        getattr(bpy.app.handlers, event).remove(handler)
-    _locked.clear()

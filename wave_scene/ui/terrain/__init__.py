@@ -41,15 +41,14 @@ def _before_render(scene: Scene, *_arguments: Any) -> None:
     software_gl.prepare_render(scene)
 
 
+HANDLERS = (("render_init", _before_render), ("save_pre", _before_save))
+
+
 def register() -> None:
-    bpy.app.handlers.render_init.append(_before_render)
     bpy.types.TOPBAR_MT_file_import.append(_import_entries)
     bpy.types.TOPBAR_MT_file_export.append(_export_entry)
-    bpy.app.handlers.save_pre.append(_before_save)
 
 
 def unregister() -> None:
-    bpy.app.handlers.render_init.remove(_before_render)
-    bpy.app.handlers.save_pre.remove(_before_save)
     bpy.types.TOPBAR_MT_file_export.remove(_export_entry)
     bpy.types.TOPBAR_MT_file_import.remove(_import_entries)
