@@ -13,6 +13,7 @@ from .frame import NEWER, Frame, scene_objects
 from .part import Part, check_format, is_quiet, quietly, role_of
 from .parts import PARTS
 from .water import quality
+from .write_access import despite_drawing
 
 _scene_states: dict[int, tuple[Any, ...]] = {}
 
@@ -123,7 +124,7 @@ def _affects_parts(frame: Frame, depsgraph: Depsgraph) -> bool:
 @persistent
 def _before_frame(scene: Scene, _depsgraph: Depsgraph | None = None) -> None:
     if not is_quiet():
-        offsets.expose_own_poses(scene_objects(scene))
+        despite_drawing(lambda: offsets.expose_own_poses(scene_objects(scene)))
 
 
 @persistent
@@ -132,7 +133,7 @@ def _on_frame(scene: Scene, depsgraph: Depsgraph) -> None:
     if is_quiet():
         return
     frame = Frame(scene, depsgraph)
-    animate(frame)
+    despite_drawing(lambda: animate(frame))
     if depsgraph != depsgraph.view_layer.depsgraph:
         # A render or an export copies a written object afresh from its stale original, losing its keyframes.
         for obj in frame.all_objects:

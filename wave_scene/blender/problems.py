@@ -8,6 +8,7 @@ from typing import Literal, get_args
 from bpy.types import Object
 
 from ..core.errors import WaveSceneError
+from .write_access import is_refusal
 
 # One step that works must not hide another that failed. An earlier one is more likely the cause.
 Step = Literal["upkeep", "frame", "hull", "floating"]
@@ -22,6 +23,9 @@ def problem_of(obj: Object) -> str:
 
 
 def report(obj: Object, error: Exception, step: Step = "frame") -> None:
+    if is_refusal(error):
+        # No fault of the object: the whole frame is tried again.
+        raise error
     expected = isinstance(error, WaveSceneError)
     message = str(error) if expected else f"Unexpected {type(error).__name__}: {error}"
     if _messages.get((obj.session_uid, step)) != message:

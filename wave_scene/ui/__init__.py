@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 
-from ..blender import handlers, revisions
+from ..blender import handlers, revisions, write_access
 from ..blender.render import safety
 from . import (
     add_parts,
@@ -25,7 +25,7 @@ from . import (
 
 _MODULES: tuple[Any, ...] = (
     *(properties, add_parts, scenes, sky, panels, water, terrain, floating),
-    *(rendering, safety, baking, exporting, handlers),
+    *(rendering, safety, baking, exporting, write_access, handlers),
 )
 
 

@@ -28,6 +28,7 @@ from .beds import terrains_under
 # Deeper water looks no different.
 _DEEPEST_SEEN = 80.0
 _WHITECAP_SECONDS = 9.0
+_WASH_STEP = 0.04
 
 
 def build(obj: Object, settings: WaterSettings, scene: Scene) -> None:
@@ -70,7 +71,8 @@ def animate(obj: Object, frame: Frame) -> None:
     set_uniform(obj, material.COLOR_UNIFORM, (*surface.settings.color, surface.settings.clarity))
     for terrain in terrains_under(obj, frame):
         if role_of(terrain) == "TERRAIN" and obj == _wetter_of(terrain, frame):
-            set_waterline(terrain, sea.level, run_up(sea.state) + 0.08)
+            # In steps, as each change makes Blender evaluate the terrain and its woods again.
+            set_waterline(terrain, sea.level, round(run_up(sea.state) / _WASH_STEP) * _WASH_STEP + 0.08)
 
 
 def _wetter_of(terrain: Object, frame: Frame) -> Object:

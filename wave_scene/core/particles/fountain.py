@@ -123,7 +123,8 @@ def _schedule(plan: Plan, count: int, fps: float) -> _Schedule:
     filled = np.cumsum(frames)
     lengths = frames[np.searchsorted(filled, (bursts + 0.5) / len(bursts) * filled[-1])]
     kinds, kind_of = np.unique(lengths, return_inverse=True)
-    starts, ends = np.searchsorted(frames, kinds, "left"), np.searchsorted(frames, kinds, "right")
+    starts: Array = np.searchsorted(frames, np.asarray(kinds), "left")
+    ends: Array = np.searchsorted(frames, np.asarray(kinds), "right")
     # Each length's launches wrap round, so that a run may begin at any of them.
     runs = [
         np.resize(np.arange(start, end), end - start + size) for start, end in zip(starts, ends, strict=True)
