@@ -19,7 +19,8 @@ SPACINGS = 0.25 * 2.0 ** np.arange(LEVELS)
 # An octave holds the waves from 4 to 8 of its cells long.
 _MOST_CYCLES = TILE // 4
 CENTRAL_WAVENUMBERS = 2 * np.pi / (4 * np.sqrt(2) * SPACINGS)
-_NEGLIGIBLE_AMPLITUDE = 1e-6
+# Of the variance: a few millimetres of the longest waves, in a sea of metres.
+_NEGLIGIBLE_SHARE = 3e-5
 _SWELL_BANDWIDTH = 0.05
 _SWELL_CONCENTRATION = 40.0
 
@@ -104,7 +105,8 @@ def heights(state: SeaState) -> Oscillation:
     """The surface's height, for the levels up to the last that has waves."""
     fixed = waves(state.seed, state.depth, state.loop_seconds)
     amplitudes = np.sqrt(2 * variances(state))
-    used = int(np.flatnonzero(amplitudes.max(axis=(0, 2)) > _NEGLIGIBLE_AMPLITUDE).max(initial=0)) + 1
+    shares = variances(state).sum(axis=(0, 2))
+    used = int(np.flatnonzero(shares > _NEGLIGIBLE_SHARE * shares.sum()).max(initial=0)) + 1
     return Oscillation.of(amplitudes[:, :used], fixed.phasors[:, :used], fixed.looped[:used])
 
 
