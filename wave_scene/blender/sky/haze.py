@@ -46,5 +46,7 @@ def _haze(graph: Graph) -> None:
     far = graph.group(horizon(), inputs).out
     thin = graph.mix(0.55, far, far.math("DOT_PRODUCT", (0.2, 0.6, 0.2))) * _THIN_HAZE
     color = graph.mix(whiteness, thin, far)
-    seen = amount * graph.node("LightPath")["Is Camera Ray"]
+    # A lake must mirror hazy mountains as hazy, but the haze lights nothing.
+    ray = graph.node("LightPath")
+    seen = amount * ray["Is Camera Ray"].math("MAXIMUM", ray["Is Glossy Ray"])
     graph.output("Shader", graph.mix(seen, shader, graph.node("Emission", {"Color": color}).out), "Shader")
