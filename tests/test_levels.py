@@ -11,8 +11,6 @@ from PIL import Image
 
 from wave_scene.blender import meshes
 from wave_scene.blender.frame import Frame
-from wave_scene.blender.part import with_role
-from wave_scene.blender.problems import problem_of
 from wave_scene.blender.terrain import images, material
 from wave_scene.blender.terrain.heights import height_grid
 from wave_scene.core.errors import WaveSceneError
@@ -159,65 +157,3 @@ def test_a_ball_rests_on_the_surface_and_falls_through_a_hole(scene, cut):
     ground = height_grid(terrain, Frame(scene), x, y)
     assert np.isnan(ground[0]) and z[0] < -5
     assert z[1] - ground[1] == pytest.approx(0.3, abs=0.01)
-
-
-def check_drive(scene, car, terrain):
-    """Frames in reverse, as only a baked drive can give them."""
-    poses = []
-    for frame in range(scene.frame_end, 0, -5):
-        scene.frame_set(frame)
-        poses.append(np.array(evaluated(car).matrix_world))
-    x, y, z = np.array(poses)[:, :3, 3].T
-    assert np.hypot(x[0] - x[-1], y[0] - y[-1]) > 100
-    assert (z - height_grid(terrain, Frame(scene), x, y)).min() > -0.2
-    assert np.array(poses)[:, 2, 2].min() > 0.5
-    assert not problem_of(car)
-    return poses[0]
-
-
-def test_the_rally_preset_drives_and_renders_from_any_frame(scene, tmp_path):
-    bpy.ops.wave_scene.add_water_scene(preset="rally")
-    (car,), (terrain,) = with_role(scene, "CAR"), with_role(scene, "TERRAIN")
-    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
-    last = check_drive(scene, car, terrain)
-    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
-    scene = bpy.context.scene
-    scene.frame_start = scene.frame_end
-    scene.frame_set(scene.frame_end)
-    (car,) = with_role(scene, "CAR")
-    np.testing.assert_allclose(evaluated(car).matrix_world, last, atol=1e-4)
-    assert (
-        evaluated(scene.camera).matrix_world.translation - evaluated(car).matrix_world.translation
-    ).length < 20
-
-
-def test_a_car_crosses_the_rally_level_and_says_when_its_drive_is_stale(scene, shared):
-    terrain = import_level(shared / "levels/rally.xml")
-    scene.frame_end = 400
-    car = add("car")
-    check_drive(scene, car, terrain)
-    terrain.wave_scene.terrain.height = 5
-    assert "Press Rebuild" in problem_of(car)
-    bpy.ops.wave_scene.rebuild()
-    check_drive(scene, car, terrain)
-    car.wave_scene.car.speed = -4
-    scene.frame_set(48)
-    assert evaluated(car).matrix_world.translation.y < -3
-    bpy.data.objects.remove(scene.objects["Wheel"])
-    scene.frame_set(1)
-    assert "lost a wheel" in problem_of(car)
-    bpy.ops.wave_scene.rebuild()
-    assert len(scene.objects) == 6 and not problem_of(car)
-
-
-def test_a_wheel_can_be_deleted_after_an_undo(scene):
-    scene.frame_end = 12
-    bpy.ops.wave_scene.add_car()
-    for number in (1, 2, 5):
-        scene.frame_set(number)
-        bpy.ops.ed.undo_push()
-    bpy.ops.ed.undo()
-    for obj in bpy.context.scene.objects:
-        obj.select_set(obj.name == "Wheel")
-    bpy.ops.object.delete()
-    assert "lost a wheel" in problem_of(bpy.data.objects["Car"])

@@ -1,4 +1,4 @@
-"""Reads keyframed properties at any frames, without changing the scene's."""
+"""Reads keyframed properties at any frames, without changing the scene's, and writes whole curves."""
 
 from typing import Any
 
@@ -7,6 +7,8 @@ from bpy.types import ID, FCurve
 
 from ..core.arrays import Array
 from . import versions
+
+_LINEAR = 1
 
 
 class Keyframes:
@@ -52,3 +54,18 @@ def layered_curves(block: ID) -> list[FCurve]:
     for strip in strips:
         strips += strip.strips
     return [curve for strip in strips if strip.action for curve in versions.action_fcurves(strip.action)]
+
+
+def replace(block: ID, path: str, index: int, numbers: Array, values: Any) -> None:
+    """Make one curve go straight through `values` at frame `numbers`, on `block` alone."""
+    action = block.animation_data and block.animation_data.action
+    if action and action.users - action.use_fake_user > 1:
+        block.animation_data.action = action.copy()
+    curve = versions.ensure_fcurve(block, path, index)
+    points = curve.keyframe_points
+    points.clear()
+    points.add(len(numbers))
+    points.foreach_set("co", np.column_stack([numbers, values]).astype(np.float32).ravel())
+    points.foreach_set("interpolation", np.full(len(numbers), _LINEAR, np.int32))
+    curve.update()
+    curve.id_data.update_tag()

@@ -105,11 +105,17 @@ class Part(Generic[Settings]):
                 setattr(group, name, _datablock(declared.refers, value) if declared.refers else value)
 
     def create(
-        self, scene: Scene, collection: Collection, settings: Settings, location: Any = (0, 0, 0)
+        self,
+        scene: Scene,
+        collection: Collection,
+        settings: Settings,
+        location: Any = (0, 0, 0),
+        rotation: Any = (0, 0, 0),
+        scale: Any = (1, 1, 1),
     ) -> Object:
         """A new, built object. `handlers.refresh` then gives it the current frame."""
         obj = bpy.data.objects.new(self.label, self.new_data())
-        obj.location = location
+        obj.location, obj.rotation_euler, obj.scale = location, rotation, scale
         # The world matrix is otherwise stale until the next depsgraph update.
         obj.matrix_world = obj.matrix_basis
         collection.objects.link(obj)

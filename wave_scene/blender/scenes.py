@@ -19,6 +19,7 @@ from .frame import Frame
 from .part import quietly, role_of, with_role
 from .parts import PARTS
 from .sky.world import is_sky_world
+from .terrain import car
 from .terrain.heights import height_grid
 
 _BY_NAME = {part.name: part for part in PARTS}
@@ -147,10 +148,14 @@ def _add_part(
     placement = entry.placement
     location = _placed(placement, scene, terrains)
     obj = _BY_NAME[entry.part].create(
-        scene, collection, dataclasses.replace(entry.settings, **names), location
+        scene,
+        collection,
+        dataclasses.replace(entry.settings, **names),
+        location,
+        placement.rotation,
+        placement.scale,
     )
     _rename(obj, placement.name or obj.name)
-    obj.rotation_euler, obj.scale = placement.rotation, placement.scale
     if entry.part in ("terrain", "water"):
         # The parts that follow are built on these, where they really are.
         _update(scene)
@@ -195,7 +200,9 @@ def capture_preset(scene: Scene, name: str, description: str = "") -> tuple[Pres
         images = list(references(settings, "image"))
         lost |= {"images"} if images else set()
         settings = dataclasses.replace(settings, **dict.fromkeys(outside + images, ""))
-        location, rotation, scale = offsets.own_pose(obj, frame).decompose()
+        location, rotation, scale = (car.start_of if part is car.CAR else offsets.own_pose)(
+            obj, frame
+        ).decompose()
         placement = Placement(obj.name, location[:], rotation.to_euler()[:], scale[:])
         floater = floaters.FLOATER.read(obj)
         parts.append(PresetPart(part.name, placement, settings, floater if floater.enabled else None))
@@ -204,7 +211,7 @@ def capture_preset(scene: Scene, name: str, description: str = "") -> tuple[Pres
     if scene.camera and scene.camera.type == "CAMERA":
         followed = cameras.followed_by(scene.camera)
         camera = cameras.capture_camera(scene.camera, followed if followed in objects else None)
-    if any(len(versions.fcurves(obj)) for obj in (*objects, scene.camera) if obj):
+    if any(_has_own_keyframes(obj) for obj in (*objects, scene.camera) if obj):
         lost.add("keyframes")
     if any(not (_is_ours(obj) or obj.hide_render or obj.type == "CAMERA") for obj in scene.objects):
         lost.add("your own objects")
@@ -212,3 +219,8 @@ def capture_preset(scene: Scene, name: str, description: str = "") -> tuple[Pres
         lost.add("your own world")
     shot = Shot(description, scene.frame_start, scene.frame_end, frame.fps)
     return Preset(name, shot, camera, tuple(parts)), sorted(lost)
+
+
+def _has_own_keyframes(obj: Object) -> bool:
+    made = car.DRIVEN_PATHS if role_of(obj) == car.CAR.role else ()
+    return any(curve.data_path not in made for curve in versions.fcurves(obj))

@@ -2,16 +2,15 @@
 
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from bpy.types import ID, Material, Object, Scene, ViewLayer
+from bpy.types import Material, Object, Scene, ViewLayer
 from mathutils import Matrix
 
 from ...core.arrays import Array
 from ...core.errors import WaveSceneError
 from ...core.terrain.steps import Working
-from .. import floaters, hulls, meshes, offsets, problems, versions
+from .. import floaters, hulls, keyframes, meshes, offsets, problems
 from ..bake.recording import evaluating, frame_kept
 from ..datablocks import key_of
 from ..frame import Frame
@@ -22,7 +21,6 @@ _BYTES_PER_VERTEX = 24
 _MOST_BYTES = 500e6
 _MOST_POSES = 1000
 _WATER = {"Base Color": (0.006, 0.07, 0.11), "Roughness": 0.08, "IOR": 1.333, "Alpha": 0.9}
-_LINEAR = 1
 
 
 def _refuse_unfit(water: Object, count: int) -> None:
@@ -89,13 +87,6 @@ def exporting(water: Object, scene: Scene, layer: ViewLayer, path: Path, per_sec
     return len(riders)
 
 
-def _key(block: ID, path: str, index: int, times: Array, values: Any) -> None:
-    points = versions.ensure_fcurve(block, path, index).keyframe_points
-    points.add(len(times))
-    points.foreach_set("co", np.column_stack([times, values]).astype(np.float32).ravel())
-    points.foreach_set("interpolation", np.full(len(times), _LINEAR, np.int32))
-
-
 def _morph(obj: Object, shapes: list[Array], times: Array) -> None:
     """The mesh is the first shape and the last, so the loop closes. Each other one fades in and out."""
     if len({len(shape) for shape in shapes}) > 1:
@@ -108,7 +99,9 @@ def _morph(obj: Object, shapes: list[Array], times: Array) -> None:
         block.data.foreach_set("co", shape.ravel())
         block.value = 0.0
         # Unless all weights are keyed at the same times, the exporter resamples them on whole frames.
-        _key(obj.data.shape_keys, block.path_from_id("value"), 0, times, np.arange(len(times)) == index)
+        keyframes.replace(
+            obj.data.shape_keys, block.path_from_id("value"), 0, times, np.arange(len(times)) == index
+        )
 
 
 def _move(obj: Object, matrices: list[Matrix], times: Array) -> None:
@@ -122,7 +115,7 @@ def _move(obj: Object, matrices: list[Matrix], times: Array) -> None:
         table = np.array([value[:] for value in values])
         if np.ptp(table, axis=0).max() > 1e-5:
             for index, column in enumerate(table.T):
-                _key(obj, path, index, times, column)
+                keyframes.replace(obj, path, index, times, column)
 
 
 def _simplify_materials(water: Object, objects: list[Object]) -> None:

@@ -1,43 +1,35 @@
-"""A four-wheel-drive car on Blender's rigid bodies: a chassis, sprung wheels and a motor for each."""
+"""A four-wheel-drive car. Its transform is where it starts, and its drive is keyframed on top of that."""
 
-import contextlib
-import zlib
+import math
 from dataclasses import dataclass
 
 import bpy
 import numpy as np
 from bpy.types import Object, Scene
-from mathutils import Matrix, Vector
+from mathutils import Euler, Matrix
 
-from ...core.arrays import GRAVITY
+from ...core.arrays import Array
+from ...core.cache import Recent
 from ...core.errors import WaveSceneError
 from ...core.settings import setting
 from ...core.terrain import buggy
-from .. import meshes
-from ..datablocks import key_of, owned, stamp
+from .. import children, keyframes, meshes, revisions
+from ..datablocks import owned
 from ..frame import Frame
 from ..nodes import new_material
-from ..part import Part, with_role
+from ..part import Part, role_of
 from ..sky.haze import with_haze
-from . import physics
-from .heights import height_grid
+from . import drive
+from .heights import height_grid, visible_mesh
 from .part import TERRAIN
 
-_OWNER, _PLACE, _SIMULATED, _PIECE = "wave_scene_car", "_car_place", "_car_simulated", "car piece"
-_CHASSIS_MASS, _WHEEL_MASS = 900.0, 90.0
-_TRAVEL = 0.3
-_GROUND_SETTINGS = (
-    "shape",
-    "seed",
-    "size",
-    "height",
-    "erosion",
-    "beaches",
-    "resolution",
-    "triangles",
-    "holes",
-)
-_SUBSTEPS, _ITERATIONS = 20, 30
+DRIVEN_PATHS = ("delta_location", "delta_rotation_euler")
+_DRIVE = "wave_scene_drive"
+_WHEELS = ("Rear Left Wheel", "Front Left Wheel", "Rear Right Wheel", "Front Right Wheel")
+_LONGEST_SECONDS = 600
+# In the car's own metres a second. Any faster, and a wheel would turn half a circle between two poses.
+_TOP_SPEED = 36.0
+_TRAIL_POINTS = 200
 # Colour, roughness and metalness, in the order of `buggy.FINISHES`.
 _FINISHES = (
     ((0.62, 0.035, 0.012), 0.3, 0.0),
@@ -55,6 +47,9 @@ class CarSettings:
     softness: float = setting(0.5, "How far the springs give under its weight", unit="factor", rebuilds=True)
 
 
+_grounds_unchanged: Recent[bool] = Recent(64)
+
+
 class Car(Part[CarSettings]):
     name = "car"
     label = "Car"
@@ -63,100 +58,122 @@ class Car(Part[CarSettings]):
     settings_type = CarSettings
 
     def build(self, obj: Object, scene: Scene) -> None:
-        """Stand the car on the ground and bake its drive, so that any frame can be rendered by itself."""
+        """Stand the car on the ground and record its drive, so that any frame can be rendered by itself."""
+        frame, settings = Frame(scene), self.read(obj)
+        seconds = (scene.frame_end + 1 - scene.frame_start) / frame.fps
+        if seconds > _LONGEST_SECONDS:
+            raise WaveSceneError(
+                f"A drive lasts {_LONGEST_SECONDS // 60} minutes at most. Shorten the scene."
+            )
+        scene.view_layers[0].update()
+        start = start_of(obj, frame)
+        place, turn, scales = start.decompose()
+        if not 0.01 <= min(scales[:]) > 0.99 * max(scales[:]):
+            raise WaveSceneError("A car needs one scale, of 0.01 or more, on all axes. Scale it evenly.")
+        hubs = meshes.transformed(start, np.array(buggy.HUBS))
+        gaps = _ground(frame, hubs[:, :2]) + 1.15 * buggy.WHEEL_RADIUS * scales.z - hubs[:, 2]
+        place.z += 0.0 if np.isnan(gaps).all() else np.nanmax(gaps)
+        # The world is brought to the car, whose springs and masses suit one size.
+        to_world = Matrix.LocRotScale(place, None, [scales.z] * 3)
+        poses = drive.simulate(
+            turn.to_matrix().to_4x4(),
+            [
+                (visible_mesh(ground, frame), to_world.inverted() @ ground.matrix_world)
+                for ground in _colliders(obj, scene)
+            ],
+            np.clip(settings.speed / scales.z, -_TOP_SPEED, _TOP_SPEED),
+            settings.softness,
+            math.ceil(seconds * drive.POSES_PER_SECOND) + 1,
+        )
         if not len(obj.data.polygons):
             _fill(obj.data, buggy.body())
-        physics.free_simulation(scene)
-        _stand_on_ground(obj, scene)
-        physics.add_body(
-            obj, scene, mass=_CHASSIS_MASS, collision_shape="CONVEX_HULL", friction=0.1, angular_damping=0.6
-        )
-        world = physics.world_of(scene)
-        world.substeps_per_frame = max(world.substeps_per_frame, _SUBSTEPS)
-        world.solver_iterations = max(world.solver_iterations, _ITERATIONS)
-        with contextlib.ExitStack() as joints:
-            for car in with_role(scene, self.role):
-                for hub in buggy.HUBS if car.name in world.collection.objects else ():
-                    _add_wheel(car, scene, hub, self.read(car), joints)
-            physics.bake_simulation(scene)
-        for car in with_role(scene, self.role):
-            if car == obj or car.get(_SIMULATED) == _start(car, scene):
-                car[_SIMULATED] = _start(car, scene)
+        numbers = scene.frame_start + np.arange(len(poses)) * frame.fps / drive.POSES_PER_SECOND
+        path = [to_world @ pose[0] for pose in poses]
+        _key_chassis(obj, numbers, path)
+        for index, name in enumerate(_WHEELS, 1):
+            _key_wheel(obj, name, numbers, [pose[0].inverted() @ pose[index] for pose in poses])
+        trail = np.array([matrix.translation.xy for matrix in path[:: len(path) // _TRAIL_POINTS + 1]])
+        obj[_DRIVE] = {
+            "start": np.array(start).ravel().tolist(),
+            "fps": frame.fps,
+            "last": scene.frame_end,
+            "trail": np.column_stack([trail, _ground(frame, trail)]).ravel().tolist(),
+        }
 
     def animate(self, obj: Object, frame: Frame) -> None:
-        scene, world = frame.scene, frame.scene.rigidbody_world
-        if len(_pieces(obj, scene.objects)) < len(buggy.HUBS):
+        if _DRIVE not in obj or not children.by_key(obj).keys() >= set(_WHEELS):
             raise WaveSceneError("The car has lost a wheel. Press Rebuild.")
-        if not world or not world.point_cache.is_baked or obj.get(_SIMULATED) != _start(obj, scene):
+        record = obj[_DRIVE]
+        has_moved = not np.allclose(record["start"], np.array(start_of(obj, frame)).ravel(), atol=1e-3)
+        if has_moved or not _is_ground_unchanged(frame, np.reshape(record["trail"], (-1, 3))):
             raise WaveSceneError("The car or its terrain has changed since it drove. Press Rebuild.")
-        if scene.frame_end > world.point_cache.frame_end:
-            raise WaveSceneError("The drive ends before the scene does. Press Rebuild.")
+        if frame.scene.frame_end > record["last"] or not math.isclose(frame.fps, record["fps"]):
+            raise WaveSceneError("The scene's length or frame rate no longer fits the drive. Press Rebuild.")
 
 
 CAR = Car()
 
 
-def _pieces(car: Object, objects: object) -> list[Object]:
-    return [obj for obj in objects if key_of(obj) == _PIECE and obj.get(_OWNER) == car]
+def start_of(car: Object, frame: Frame) -> Matrix:
+    """Where the user put the car."""
+    own = frame.evaluated(car)
+    # The drive's turn is added to Euler angles only.
+    turn = own.rotation_euler if "Z" in own.rotation_mode else own.matrix_basis.to_quaternion()
+    return _parent_matrix(own) @ Matrix.LocRotScale(own.location, turn, own.scale)
 
 
-def _start(car: Object, scene: Scene) -> str:
-    """A digest of what the drive depends on."""
-    colliders = [obj for obj in with_role(scene, TERRAIN.role) if obj.rigid_body]
-    # Versions of Blender differ in the width of these numbers, and in the sign of zero.
-    places = [(np.array(obj.matrix_basis, float).round(3) + 0.0).tolist() for obj in (car, *colliders)]
-    shapes = [[getattr(TERRAIN.group(obj), name) for name in _GROUND_SETTINGS] for obj in colliders]
-    return f"{zlib.crc32(repr((sorted(places), sorted(shapes), scene.render.fps)).encode()):08x}"
+def _parent_matrix(car: Object) -> Matrix:
+    return car.parent.matrix_world @ car.matrix_parent_inverse if car.parent else Matrix.Identity(4)
 
 
-def _stand_on_ground(car: Object, scene: Scene) -> None:
-    """The terrain under the wheels becomes a collider, and the car starts just above it."""
-    x, y, z = np.array([car.matrix_basis @ Vector(hub) for hub in buggy.HUBS]).T
-    lifts = []
-    for terrain in with_role(scene, TERRAIN.role):
-        gaps = height_grid(terrain, Frame(scene), x, y) + 1.15 * buggy.WHEEL_RADIUS - z
-        if not np.isnan(gaps).all():
-            lifts.append(np.nanmax(gaps))
-            terrain.wave_scene.terrain.collider = True
-            physics.set_collider(terrain, scene, True)
-    if lifts:
-        car.location.z += max(lifts)
+def _colliders(car: Object, scene: Scene) -> list[Object]:
+    """Terrains, and passive rigid bodies that the car does not carry."""
+    carried = {car, *car.children_recursive}
+    return [
+        obj
+        for obj in scene.objects
+        if obj.type == "MESH" and obj not in carried
+        if role_of(obj) == TERRAIN.role or (obj.rigid_body and obj.rigid_body.type == "PASSIVE")
+    ]
 
 
-def _add_wheel(
-    car: Object,
-    scene: Scene,
-    hub: tuple[float, float, float],
-    settings: CarSettings,
-    joints: contextlib.ExitStack,
-) -> None:
-    """The wheel stays; its spring and motor last until `joints` closes."""
-    place = f"Wheel {buggy.HUBS.index(hub)}"
-    wheel = next((obj for obj in _pieces(car, scene.objects) if obj.get(_PLACE) == place), None)
-    if wheel is None:
-        mesh = owned(bpy.data.meshes, "Wheel", lambda name: _fill(bpy.data.meshes.new(name), buggy.wheel()))
-        wheel = stamp(bpy.data.objects.new("Wheel", mesh), _PIECE)
-        wheel[_OWNER], wheel[_PLACE] = car, place
-        homes = (item for item in car.users_collection if item != physics.world_of(scene).collection)
-        next(homes, scene.collection).objects.link(wheel)
-    wheel.matrix_basis = car.matrix_basis.normalized() @ Matrix.Translation(hub)
-    # A ball rolls over the edges between triangles without catching.
-    physics.add_body(
-        wheel, scene, mass=_WHEEL_MASS, collision_shape="SPHERE", friction=1.3, angular_damping=0.0
+def _ground(frame: Frame, points: Array) -> Array:
+    """The highest terrain at each of (n, 2) points, or NaN."""
+    heights = [height_grid(obj, frame, *points.T) for obj in frame.objects(TERRAIN.role)]
+    return np.fmax.reduce([np.full(len(points), np.nan), *heights])
+
+
+def _is_ground_unchanged(frame: Frame, trail: Array) -> bool:
+    terrains = tuple(
+        (revisions.revision(obj), np.array(frame.matrix(obj)).tobytes())
+        for obj in frame.objects(TERRAIN.role)
     )
-    stiffness = _CHASSIS_MASS * GRAVITY / 4 / (0.03 + 0.16 * settings.softness)
-    spring = joints.enter_context(physics.joint(scene, "GENERIC_SPRING", car, wheel))
-    for axis, reach in (("lin_x", 0.0), ("lin_y", 0.0), ("lin_z", _TRAVEL), ("ang_y", 0.0), ("ang_z", 0.0)):
-        setattr(spring, f"use_limit_{axis}", True)
-        setattr(spring, f"limit_{axis}_lower", -reach)
-        setattr(spring, f"limit_{axis}_upper", reach)
-    spring.spring_type, spring.use_spring_z = "SPRING2", True
-    spring.spring_stiffness_z, spring.spring_damping_z = stiffness, (stiffness * _CHASSIS_MASS / 4) ** 0.5
-    motor = joints.enter_context(physics.joint(scene, "MOTOR", car, wheel))
-    motor.use_motor_ang = True
-    motor.motor_ang_target_velocity = settings.speed / buggy.WHEEL_RADIUS
-    # Despite its name this is a torque: enough for a slope of 45°, and too little to rear up.
-    motor.motor_ang_max_impulse = 0.8 * (_CHASSIS_MASS / 4 + _WHEEL_MASS) * GRAVITY * buggy.WHEEL_RADIUS
+    return _grounds_unchanged.get(
+        (trail.tobytes(), terrains),
+        lambda: np.allclose(_ground(frame, trail[:, :2]), trail[:, 2], rtol=0, atol=0.02, equal_nan=True),
+    )
+
+
+def _key_chassis(car: Object, numbers: Array, path: list[Matrix]) -> None:
+    to_parent = _parent_matrix(car).inverted_safe()
+    local = [to_parent @ matrix for matrix in path]
+    car.rotation_mode = "XYZ"
+    undo_start, turns = car.rotation_euler.to_quaternion().inverted(), [Euler()]
+    for matrix in local:
+        turns.append((matrix.to_quaternion() @ undo_start).to_euler("XYZ", turns[-1]))
+    shifts = [matrix.translation - car.location for matrix in local]
+    for name, values in zip(DRIVEN_PATHS, (shifts, turns[1:]), strict=True):
+        for index, column in enumerate(np.array(values).T):
+            keyframes.replace(car, name, index, numbers, column)
+
+
+def _key_wheel(car: Object, name: str, numbers: Array, path: list[Matrix]) -> None:
+    wheel = children.ensure(car, name, lambda key: _fill(bpy.data.meshes.new(key), buggy.wheel()))
+    matrices = np.array(path)
+    wheel.location = path[0].translation
+    keyframes.replace(wheel, "location", 2, numbers, matrices[:, 2, 3])
+    roll = np.unwrap(np.arctan2(matrices[:, 2, 1], matrices[:, 1, 1]))
+    keyframes.replace(wheel, "rotation_euler", 0, numbers, roll)
 
 
 def _fill(mesh: bpy.types.Mesh, model: buggy.Model) -> bpy.types.Mesh:

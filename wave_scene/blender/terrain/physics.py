@@ -1,16 +1,13 @@
-"""Rigid bodies: the terrain as a collider, its holes, joints, and the baked simulation."""
+"""Rigid bodies, the terrain as a collider, and its holes."""
 
-import contextlib
-from collections.abc import Iterator
 from typing import Any
 
 import bpy
 from bpy.types import Object, Scene
 
 from ...core.terrain.settings import HOLE_SLOT
-from ..datablocks import key_of, owned
+from ..datablocks import owned
 from ..nodes import Graph, node_group
-from ..part import role_of
 
 _HOLES = "Wave Scene Holes"
 
@@ -66,47 +63,3 @@ def set_holes(obj: Object, has_holes: bool) -> None:
             slots.append(slots[0])
         if len(slots) == HOLE_SLOT:
             slots.append(owned(bpy.data.materials, "Hole", bpy.data.materials.new))
-
-
-@contextlib.contextmanager
-def joint(scene: Scene, kind: str, one: Object, other: Object) -> Iterator[Any]:
-    """A joint at `other`, for one bake. Deleting a body that a joint holds crashes Blender after an undo."""
-    world = world_of(scene)
-    if world.constraints is None:
-        world.constraints = bpy.data.collections.new("RigidBodyConstraints")
-    obj = bpy.data.objects.new(kind, None)
-    obj.matrix_basis = other.matrix_basis
-    scene.collection.objects.link(obj)
-    world.constraints.objects.link(obj)
-    made = obj.rigid_body_constraint
-    made.type, made.object1, made.object2, made.disable_collisions = kind, one, other, True
-    try:
-        yield made
-    finally:
-        # Only the operator also takes it out of the running simulation.
-        layer = scene.view_layers[0]
-        active, layer.objects.active = layer.objects.active, obj
-        with bpy.context.temp_override(scene=scene, view_layer=layer, object=obj, active_object=obj):
-            bpy.ops.rigidbody.constraint_remove()
-        layer.objects.active = active
-        bpy.data.objects.remove(obj)
-
-
-def free_simulation(scene: Scene) -> None:
-    """Drop the bake, and those of the add-on's bodies that have left the scene, which would still collide."""
-    world = world_of(scene)
-    with bpy.context.temp_override(scene=scene, point_cache=world.point_cache):
-        bpy.ops.ptcache.free_bake()
-    for collection in filter(None, (world.collection, world.constraints)):
-        for obj in collection.objects[:]:
-            if obj.name not in scene.objects and (key_of(obj) or role_of(obj) != "NONE"):
-                collection.objects.unlink(obj)
-
-
-def bake_simulation(scene: Scene) -> None:
-    """The bake is kept in the .blend, with a range of its own that a farm's start frame does not move."""
-    cache = world_of(scene).point_cache
-    cache.frame_start = min(cache.frame_start, max(scene.frame_start, 0))
-    cache.frame_end = max(cache.frame_end, scene.frame_end + 1)
-    with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0], point_cache=cache):
-        bpy.ops.ptcache.bake(bake=True)
