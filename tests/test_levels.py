@@ -157,3 +157,15 @@ def test_a_ball_rests_on_the_surface_and_falls_through_a_hole(scene, cut):
     ground = height_grid(terrain, Frame(scene), x, y)
     assert np.isnan(ground[0]) and z[0] < -5
     assert z[1] - ground[1] == pytest.approx(0.3, abs=0.01)
+
+
+def test_a_collider_in_two_scenes_stays_in_one_world(scene):
+    first = bpy.data.scenes.new("A first scene")
+    terrain = add("terrain", resolution=8, collider=True)
+    first.collection.objects.link(terrain)
+    bpy.ops.wave_scene.rebuild()
+    for is_collider in (False, True, False, True):
+        terrain.wave_scene.terrain.collider = is_collider
+        worlds = [item.rigidbody_world for item in bpy.data.scenes if item.rigidbody_world]
+        assert sum(terrain.name in world.collection.objects for world in worlds) == is_collider
+        assert bool(terrain.rigid_body) == is_collider

@@ -23,10 +23,20 @@ def world_of(scene: Scene) -> Any:
     return world
 
 
+def _scene_of_body(obj: Object) -> Scene | None:
+    """A body lives in one world. Adding it to a second, or removing it from another, corrupts memory."""
+    worlds = ((scene, scene.rigidbody_world) for scene in bpy.data.scenes if obj.rigid_body)
+    return next(
+        (scene for scene, world in worlds if world and world.collection in obj.users_collection), None
+    )
+
+
 def add_body(obj: Object, scene: Scene, **properties: object) -> None:
-    members = world_of(scene).collection.objects
-    if obj.name not in members:
+    if not _scene_of_body(obj):
         # Joining the collection gives an object its rigid body.
+        members = world_of(scene).collection.objects
+        if obj.name in members:
+            members.unlink(obj)
         members.link(obj)
     for name, value in properties.items():
         setattr(obj.rigid_body, name, value)
@@ -37,7 +47,7 @@ def set_collider(obj: Object, scene: Scene, is_collider: bool) -> None:
         shape = {"collision_shape": "MESH", "mesh_source": "FINAL", "collision_margin": 0.0}
         add_body(obj, scene, type="PASSIVE", friction=1.0, **shape)
     elif obj.rigid_body:
-        with bpy.context.temp_override(scene=scene, object=obj, active_object=obj):
+        with bpy.context.temp_override(scene=_scene_of_body(obj) or scene, object=obj, active_object=obj):
             bpy.ops.rigidbody.object_remove()
 
 
