@@ -1,9 +1,14 @@
 """A frame of the fountain, through to the evaluated object, beside Blender's particle system."""
 
+from collections.abc import Callable
+
 import bpy
-from bpy.types import Scene
+from bpy.types import Object, Scene
+
+from wave_scene.blender import meshes
 
 from .timing import (
+    Work,
     frame_stepper,
     frame_time,
     fresh_scene,
@@ -26,17 +31,40 @@ def particle_system(count: int) -> Scene:
     return scene
 
 
-def step_row(count: int, label: str, is_moving: bool = False, **settings: object) -> list[object]:
-    scene = fresh_scene()
+def _playing(obj: Object) -> Work:
+    return frame_stepper(obj.users_scene[0])
+
+
+def _moving(obj: Object) -> Work:
+    for frame in (1, 100):
+        obj.location.x = frame / 10
+        obj.keyframe_insert("location", frame=frame)
+    return _playing(obj)
+
+
+def _handing_over(obj: Object) -> Work:
+    """The least that a frame can cost: ready values go into the mesh, and Blender evaluates it."""
+    values = {name: meshes.read(obj.data, name) for name in ("position", "age")}
+    obj.wave_scene.role, play = "NONE", _playing(obj)
+
+    def step() -> None:
+        for name, array in values.items():
+            meshes.write(obj.data, name, array)
+        obj.data.update()
+        play()
+
+    return step
+
+
+def step_row(count: int, label: str, stepper: Callable[[Object], Work], **settings: object) -> list[object]:
+    fresh_scene()
     bpy.ops.wave_scene.add_fountain(count=count, **settings)
-    for frame in (1, 100) if is_moving else ():
-        bpy.context.object.location.x = frame / 10
-        bpy.context.object.keyframe_insert("location", frame=frame)
+    step = stepper(bpy.context.object)
     peer = particle_system(count)
     # Only an active scene simulates its particles.
     with bpy.context.temp_override(scene=peer, view_layer=peer.view_layers[0]):
         bpy.context.evaluated_depsgraph_get()
-    ours, theirs = interleaved(frame_stepper(scene), frame_stepper(peer), repeats=15)
+    ours, theirs = interleaved(step, frame_stepper(peer), repeats=15)
     return [count, label, ours, theirs, theirs / ours]
 
 
@@ -55,13 +83,18 @@ def other_rows() -> list[list[object]]:
 
 def main() -> None:
     cases = (
-        ("Defaults", {}),
-        ("Water, drag, wind, size over life", {"look": "WATER", "drag": 0.5, "wind": (1, 1), "end_size": 2}),
-        ("Moving start point", {"is_moving": True}),
+        ("Defaults", _playing, {}),
+        (
+            "Water, drag, wind, size over life",
+            _playing,
+            {"look": "WATER", "drag": 0.5, "wind": (1, 1), "end_size": 2},
+        ),
+        ("Moving start point", _moving, {}),
+        ("No arithmetic: Blender's share", _handing_over, {}),
     )
     print_table(
         ["Particles", "Fountain", "Ours (ms)", "Particle system (ms)", "Times faster"],
-        (step_row(count, label, **settings) for count in (100_000, 1_000_000) for label, settings in cases),
+        (step_row(count, *case, **settings) for count in (100_000, 1_000_000) for *case, settings in cases),
     )
     print_table(["Case", "Ours (ms)"], other_rows())
 

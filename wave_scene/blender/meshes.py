@@ -1,5 +1,7 @@
 """Moves whole arrays into and out of meshes."""
 
+from collections.abc import Callable
+
 import numpy as np
 from bpy.types import Mesh, Object, Scene
 
@@ -38,6 +40,7 @@ def fill(mesh: Mesh, positions: Array, *face_sets: Array, smooth: bool = True) -
 def add_attribute(mesh: Mesh, name: str, data_type: str = "FLOAT", domain: str = "POINT") -> None:
     if name not in mesh.attributes:
         mesh.attributes.new(name, data_type, domain)
+    mesh.pop(f"_{name}", None)
 
 
 def write(mesh: Mesh, name: str, values: Array) -> None:
@@ -47,6 +50,18 @@ def write(mesh: Mesh, name: str, values: Array) -> None:
         raise WaveSceneError("The mesh was edited and no longer fits its settings. Undo, or press Rebuild.")
     field, _, dtype = _LAYOUTS[attribute.data_type]
     attribute.data.foreach_set(field, np.ascontiguousarray(values, dtype).ravel())
+
+
+def write_changed(mesh: Mesh, name: str, source: str, make: Callable[[], Array]) -> None:
+    """Write an attribute unless it was last made from the same `source`; an empty one is always new.
+
+    The note of the source is on the mesh, so that undo and saving keep the two together.
+    """
+    last = mesh.get(f"_{name}")
+    if not source or last != source:
+        write(mesh, name, make())
+        if last != source:
+            mesh[f"_{name}"] = source
 
 
 def read(mesh: Mesh, name: str = "position") -> Array:

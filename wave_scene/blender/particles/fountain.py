@@ -60,9 +60,9 @@ class Fountain(Part[FountainSettings]):
         history = None
         if plan.is_keyed or track.is_moving(obj):
             history = _history(keys, frame, settings, plan, instant)
-        points.write(
-            obj, *fountain.spray(settings, plan, instant, frame.fps, history, _memory(settings.count))
-        )
+        drops = fountain.spray(settings, plan, instant, frame.fps, history, _memory(settings.count))
+        is_steady = fountain.has_steady_radii(settings, plan)
+        points.write(obj, *drops, f"{settings.size} {settings.look}" if is_steady else "")
 
 
 def _history(

@@ -59,10 +59,11 @@ def maintain(obj: Object) -> None:
             versions.set_modifier_input(item, "Material", material)
 
 
-def write(obj: Object, positions: Array, radii: Array, ages: Array) -> None:
+def write(obj: Object, positions: Array, radii: Array, ages: Array, radii_source: str = "") -> None:
     """One frame: positions in the object's space, radii (0 hides) and ages from 0 to 1."""
-    for name, values in (("position", positions), ("radius", radii), ("age", ages)):
-        meshes.write(obj.data, name, values)
+    meshes.write(obj.data, "position", positions)
+    meshes.write_changed(obj.data, "radius", radii_source, lambda: radii)
+    meshes.write(obj.data, "age", ages)
     obj.data.update()
 
 

@@ -95,17 +95,17 @@ def _write_mesh(mesh: Mesh, surface: surfaces.Surface, layout: Layout, sheet: Sh
     meshes.write(mesh, "position", sheet.positions)
     meshes.write(mesh, attributes.FOAM, sheet.foam)
 
-    def write_optional(name: str, values: Array | None, default: float) -> None:
-        source = "none" if values is None else ""
-        attributes.write_changed(
-            mesh, name, source, lambda: np.full(count, default, np.float32) if values is None else values
-        )
+    def write_optional(name: str, values: Array | None, source: str, default: float) -> None:
+        if values is None:
+            meshes.write_changed(mesh, name, "none", lambda: np.full(count, default, np.float32))
+        else:
+            meshes.write_changed(mesh, name, source, lambda: values)
 
-    write_optional(attributes.CHURN, sheet.churn, 0.0)
-    write_optional(attributes.HULL, sheet.hull_distance, contact.FAR)
-    attributes.write_changed(mesh, attributes.REST, repr(layout.key), lambda: layout.rest)
+    write_optional(attributes.CHURN, sheet.churn, sheet.churn_source, 0.0)
+    write_optional(attributes.HULL, sheet.hull_distance, sheet.hull_source, contact.FAR)
+    meshes.write_changed(mesh, attributes.REST, repr(layout.key), lambda: layout.rest)
     coast = sea.shore and (layout.key, sea.shore.bed.low, sea.shore.bed.checksum, sea.level, sea.state)
-    attributes.write_changed(
+    meshes.write_changed(
         mesh, attributes.SHALLOWS, repr(coast or sea.state.depth), lambda: _shallows(layout, sea)
     )
     mesh.update()

@@ -1,5 +1,6 @@
 """What a hull does to the water around it: rings, foam, and no water inside."""
 
+import zlib
 from functools import lru_cache
 
 import numpy as np
@@ -75,6 +76,7 @@ class _Surroundings:
         np.minimum.at(self.distance, vertices, np.maximum(distance, _TOUCHING).astype(np.float32))
         is_hollow = np.array([body.hollow for body in bodies.bodies])[owners]
         self.hollow = owners[is_hollow], vertices[is_hollow], spacing[is_hollow]
+        self.name = repr([zlib.crc32(values) for values in (vertices, distance, collar)])
 
 
 _surroundings = lru_cache(maxsize=3)(_Surroundings)
@@ -89,10 +91,12 @@ def disturb(sheet: Sheet, layout: Layout, sea: Sea, course: Course, poses: Poses
     phase = (frequency * sea.time % (2 * np.pi)).astype(np.float32)
     lift = np.cos(near.ring_phases - phase.take(near.ring_owners)) * near.ring_heights * liveliness
     np.add.at(sheet.positions.ravel(), near.ring_slots, lift)
+    is_alone = sheet.churn is None
     sheet.add_churn(near.collar_vertices, near.collar * (0.58 * liveliness))
-    sheet.hull_distance = near.distance
+    sheet.churn_source = f"{near.name} {liveliness}" if is_alone else ""
 
     owners, vertices, spacing = near.hollow
+    sheet.hull_distance, sheet.hull_source = near.distance, "" if len(vertices) else near.name
     if len(vertices):
         # The shader cuts the water along the hull's side as it is now; further in, it goes under the floor.
         distance = _distances(bodies, poses.turns, owners, sheet.positions[vertices] - poses.pivots[owners])

@@ -189,11 +189,11 @@ def spray(
     radii, all_shares = memory[3 * total : 5 * total].reshape(2, *shape)
     shares = np.minimum(shares, 1 - 1e-7).astype(np.float32)[:, None]
     all_shares[:] = shares
-    sizes = (shares * (settings.end_size - 1) + 1) * settings.size
-    if settings.look == "WATER":
-        np.multiply(sizes, schedule.sizes, out=radii)
+    sizes = settings.size * (schedule.sizes if settings.look == "WATER" else np.ones(shape[1], np.float32))
+    if has_steady_radii(settings, plan):
+        radii = _steady_radii(sizes.tobytes(), shape[0])
     else:
-        radii[:] = sizes
+        np.multiply(shares * (settings.end_size - 1) + 1, sizes, out=radii)
 
     for low in range(0, shape[0], _BLOCK // shape[1]):
         block = slice(low, low + _BLOCK // shape[1])
@@ -209,6 +209,15 @@ def spray(
         _update_axes(np.add, points, [at_launch.get(name) for name in "xyz"], block)
     count = settings.count
     return positions.reshape(-1, 3)[:count], radii.ravel()[:count], all_shares.ravel()[:count]
+
+
+def has_steady_radii(settings: FountainSettings, plan: Plan) -> bool:
+    return settings.end_size == 1 and not plan.is_keyed
+
+
+@lru_cache(maxsize=2)
+def _steady_radii(sizes: bytes, bursts: int) -> Array:
+    return np.tile(np.frombuffer(sizes, np.float32), bursts)
 
 
 def new_memory(count: int) -> Array:

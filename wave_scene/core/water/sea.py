@@ -25,6 +25,9 @@ class Sheet:
     whitecaps: Array
     churn: Array | None = None
     hull_distance: Array | None = None
+    churn_source: str = ""
+    """Where `churn` holds still from frame to frame, a name for its values; `hull_source` likewise."""
+    hull_source: str = ""
 
     @property
     def foam(self) -> Array:
@@ -34,6 +37,7 @@ class Sheet:
         """`vertices` may repeat."""
         if self.churn is None:
             self.churn = np.zeros_like(self.whitecaps)
+        self.churn_source = ""
         np.maximum.at(self.churn, vertices, np.minimum(foam, 1, dtype=np.float32))
 
 
