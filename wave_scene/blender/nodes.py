@@ -165,6 +165,13 @@ class Graph:
     def image(self, image: Image, at: Socket, **properties: Any) -> Node:
         return self.node("TexImage", {"Vector": at}, image=image, **properties)
 
+    def sharp_image(self, image: Image, at: Socket, chance: Socket) -> Node:
+        """A lookup with no mipmaps, which at a grazing angle blur all away, and take minutes without a GPU.
+
+        `chance` is white noise: samples that it scatters over one texel average to linear filtering.
+        """
+        return self.image(image, at + (chance - 0.5) / image.size[0], interpolation="Closest")
+
     def group(self, tree: NodeTree, inputs: Mapping[Any, Any] | None = None) -> Node:
         return self.node(self.tree.bl_idname.replace("Tree", "Group"), inputs, node_tree=tree)
 

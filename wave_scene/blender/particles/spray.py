@@ -1,11 +1,11 @@
-"""The spray part: drops from the breaking crests of the scene's ocean, and from bows on it."""
+"""The spray part: drops from the breaking crests of the scene's ocean, and from cliffs and bows in it."""
 
 from dataclasses import replace
 
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...core.particles import spray
+from ...core.particles import bursts, spray
 from ...core.particles.spray import Drops, SpraySettings
 from .. import floaters, meshes, offsets
 from ..frame import Frame
@@ -20,7 +20,9 @@ _WHITE = (0.9, 0.93, 0.95)
 class Spray(Part[SpraySettings]):
     name = "spray"
     label = "Spray"
-    description = "Add spray from the ocean's breaking crests, and from the bows of moving floaters"
+    description = (
+        "Add spray from the ocean's breaking crests, from cliffs, and from the bows of moving floaters"
+    )
     icon = "OUTLINER_OB_POINTCLOUD"
     settings_type = SpraySettings
     writes_mesh = True
@@ -55,21 +57,23 @@ def _batches(settings: SpraySettings, ocean: Object, frame: Frame) -> list[tuple
     surface = surfaces.of_water(ocean, frame)
     sea = surface.sea
     instant = replace(points.instant(frame), loop_seconds=sea.state.loop_seconds)
-    for_crests, for_bows = spray.split(settings.count)
+    for_crests, for_cliffs = spray.split(settings.count)
     batches = []
     viewer = (
         anchor.anchor(ocean, frame, sea.level) if surface.is_endless else surface.matrix.translation.xy[:]
     )
-    if drops := spray.from_crests(settings, for_crests, sea, instant, viewer):
-        drops.sizes *= surface.covers(*drops.positions[:, :2].T)
-        batches.append((0, drops))
+    for first, count, source in (
+        (0, for_crests, spray.from_crests),
+        (for_crests, for_cliffs, bursts.from_cliffs),
+    ):
+        if drops := source(settings, count, sea, instant, viewer):
+            drops.sizes *= surface.covers(*drops.positions[:, :2].T)
+            batches.append((first, drops))
     if group := floaters.afloat(frame).get(ocean):
         # A hull keeps its share while it stops, so that the other hulls' drops do not change.
-        movers = group.movers(frame)
+        movers, for_bows = group.movers(frame), np.arange(for_crests + for_cliffs, settings.count)
         for index, path in group.paths(frame, sea.state.loop_seconds).items():
-            slots = np.array_split(np.arange(for_crests, for_crests + for_bows), len(movers))[
-                movers.index(index)
-            ]
+            slots = np.array_split(for_bows, len(movers))[movers.index(index)]
             if len(slots):
                 body, height = group.course.bodies.bodies[index], group.poses.pivots[index, 2]
                 batches.append(

@@ -18,7 +18,10 @@ def _index(graph: Graph, count: int, ragged: Any = 0.0) -> tuple[Socket, Socket]
     painted_type, painted = graph.input("Painted Type"), graph.input("Painted")
     made = graph.attribute("type")["Fac"] * count
     if ragged:
-        made = (made + ragged).math("MINIMUM", count - 1.0)
+        # Grass and rock mingle anywhere, but sand and snow only spread from where there is some.
+        least = ((made - GRASS) * 3.0).math("MINIMUM", 0.0) + GRASS
+        most = (((made - ROCK) * 3.0).math("MAXIMUM", 0.0) + ROCK).math("MINIMUM", count - 1.0)
+        made = (made + ragged).math("MAXIMUM", least).math("MINIMUM", most)
     return graph.mix(painted, made, painted_type * count), painted
 
 

@@ -14,12 +14,9 @@ from ...core.errors import WaveSceneError
 from ...core.settings import setting
 from ...core.terrain import buggy
 from .. import children, keyframes, meshes, revisions
-from ..datablocks import owned
 from ..frame import Frame
-from ..nodes import new_material
 from ..part import Part, role_of
-from ..sky.haze import with_haze
-from . import drive
+from . import car_looks, drive
 from .heights import height_grid, visible_mesh
 from .part import TERRAIN
 
@@ -30,13 +27,6 @@ _LONGEST_SECONDS = 600
 # In the car's own metres a second. Any faster, and a wheel would turn half a circle between two poses.
 _TOP_SPEED = 36.0
 _TRAIL_POINTS = 200
-# Colour, roughness and metalness, in the order of `buggy.FINISHES`.
-_FINISHES = (
-    ((0.62, 0.035, 0.012), 0.3, 0.0),
-    ((0.01, 0.014, 0.018), 0.06, 0.0),
-    ((0.018, 0.017, 0.016), 0.8, 0.0),
-    ((0.8, 0.8, 0.76), 0.35, 0.3),
-)
 
 
 @dataclass(frozen=True)
@@ -86,7 +76,7 @@ class Car(Part[CarSettings]):
             math.ceil(seconds * drive.POSES_PER_SECOND) + 1,
         )
         if not len(obj.data.polygons):
-            _fill(obj.data, buggy.body())
+            car_looks.fill(obj.data, buggy.body())
         numbers = scene.frame_start + np.arange(len(poses)) * frame.fps / drive.POSES_PER_SECOND
         path = [to_world @ pose[0] for pose in poses]
         _key_chassis(obj, numbers, path)
@@ -168,28 +158,9 @@ def _key_chassis(car: Object, numbers: Array, path: list[Matrix]) -> None:
 
 
 def _key_wheel(car: Object, name: str, numbers: Array, path: list[Matrix]) -> None:
-    wheel = children.ensure(car, name, lambda key: _fill(bpy.data.meshes.new(key), buggy.wheel()))
+    wheel = children.ensure(car, name, lambda key: car_looks.fill(bpy.data.meshes.new(key), buggy.wheel()))
     matrices = np.array(path)
     wheel.location = path[0].translation
     keyframes.replace(wheel, "location", 2, numbers, matrices[:, 2, 3])
     roll = np.unwrap(np.arctan2(matrices[:, 2, 1], matrices[:, 1, 1]))
     keyframes.replace(wheel, "rotation_euler", 0, numbers, roll)
-
-
-def _fill(mesh: bpy.types.Mesh, model: buggy.Model) -> bpy.types.Mesh:
-    points, quads, finishes = model
-    meshes.fill(mesh, points, quads)
-    mesh.polygons.foreach_set("material_index", finishes.astype(np.int32))
-    mesh.set_sharp_from_angle(angle=0.6)
-    for name, finish in zip(buggy.FINISHES, _FINISHES, strict=True):
-        inputs = dict(zip(("Base Color", "Roughness", "Metallic"), finish, strict=True))
-        mesh.materials.append(
-            owned(
-                bpy.data.materials,
-                f"Car {name}",
-                lambda key, inputs=inputs: new_material(
-                    key, lambda graph: with_haze(graph, graph.node("BsdfPrincipled", inputs).out)
-                ),
-            )
-        )
-    return mesh

@@ -10,7 +10,7 @@ from bpy.types import Mesh, Object
 from ...core.terrain import plants
 from ...core.terrain.settings import TerrainSettings
 from .. import meshes, versions
-from ..datablocks import key_of, owned, stamp
+from ..datablocks import key_of, owned, stamp, texture
 from ..nodes import Graph, Socket, new_material, node_group
 from ..sky.haze import with_haze
 from . import material
@@ -63,7 +63,8 @@ def _surface(graph: Graph) -> Socket:
     tint, chance = graph.attribute("tint")["Vector"], graph.node("ObjectInfo")["Random"]
 
     variety = graph.mix(chance**2.0, (0.95, 1.25, 1.2), (2.6, 2.1, 1.3))
-    color = tint * graph.mix((tint.y - tint.x) * 60.0, (1.0, 1.0, 1.0), variety)
+    stone = graph.image(texture("terrain_rock.jpg"), graph.node("TexCoord")["Object"] * 0.3, projection="BOX")
+    color = tint * graph.mix((tint.y - tint.x) * 60.0, stone["Color"] * 5.5, variety)
     return with_haze(graph, graph.node("BsdfDiffuse", {"Color": color}).out)
 
 

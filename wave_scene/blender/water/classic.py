@@ -17,6 +17,8 @@ _LOOK = "wave_classic"
 _TINT = "wave_tint"
 _CLARITY = "wave_clarity"
 _MOSTLY_HIDDEN = 0.75
+# Whole numbers, so that they loop with the scroll.
+_RIPPLE_REPEATS = (1.0, 3.0)
 # Red is lost first.
 _MURK_POWERS = (1.8, 1.0, 0.9)
 
@@ -50,11 +52,8 @@ def _surface(graph: Graph) -> Socket:
     look, gloss = graph.uniform(_LOOK)
     tint, repeats = graph.uniform(_TINT)
     at = (graph.node("TexCoord")["UV"] + graph.vector(look.x, 0.0)) * repeats
-    # Without a GPU, a filtered lookup at a grazing angle takes EEVEE minutes. Samples that are scattered
-    # over one texel average to the same as linear filtering.
-    image = texture("water.png")
-    scatter = (graph.node("TexWhiteNoise", {"Vector": at})["Color"] - 0.5) / image.size[0]
-    color = graph.image(image, at + scatter, interpolation="Closest")["Color"] * tint
+    chance = graph.node("TexWhiteNoise", {"Vector": at})["Color"]
+    color = graph.sharp_image(texture("water.png"), at, chance)["Color"] * tint
     color = graph.mix(look.y, color, color * color)
     # A level face adds exactly the colour.
     slope = graph.node("NewGeometry")["Normal"].math("DOT_PRODUCT", (-3.0, -2.0, 0.0))
@@ -63,8 +62,14 @@ def _surface(graph: Graph) -> Socket:
     glow = graph.node(
         "Emission", {"Color": color, "Strength": shade * (1.0 - graph.node("LightPath")["Is Diffuse Ray"])}
     )
-    fresnel = graph.node("LayerWeight", {"Blend": 0.5})["Facing"] ** 5.0 * 0.98 + 0.02
-    mirror = graph.node("BsdfAnisotropic", {"Color": fresnel * gloss, "Roughness": 0.15})
+    # Flat faces alone would mirror their surroundings in bands.
+    tilts = [
+        graph.sharp_image(texture("ripples.png", is_data=True), at * repeat, chance)["Color"] - 0.5
+        for repeat in _RIPPLE_REPEATS
+    ]
+    normal = (graph.node("NewGeometry")["Normal"] + (tilts[0] + tilts[1]) * (0.3, 0.3, 0.0)).math("NORMALIZE")
+    fresnel = graph.node("LayerWeight", {"Blend": 0.5, "Normal": normal})["Facing"] ** 5.0 * 0.98 + 0.02
+    mirror = graph.node("BsdfAnisotropic", {"Color": fresnel * gloss, "Roughness": 0.12, "Normal": normal})
     added = graph.node("AddShader", {0: glow.out, 1: mirror.out}).out
     behind = graph.node("BsdfTransparent", {"Color": graph.uniform(_CLARITY)[0]}).out
     return with_haze(graph, graph.node("AddShader", {0: added, 1: behind}).out)

@@ -23,11 +23,8 @@ def _layer(graph: Graph) -> None:
     place, wavelength = graph.input("Place", "Vector"), graph.input("Wavelength")
     phasor, needed = graph.input("Phasor", "Vector"), graph.input("Needed")
     footprint = graph.input("Footprint")
-    # EEVEE's mipmaps would blur every ripple away at a grazing angle. Unfiltered samples that are scattered
-    # over one texel average to linear filtering, as in Cycles.
-    image = texture("ripples.png", is_data=True)
-    at = place / (wavelength * WAVES_PER_TEXTURE) + graph.input("Scatter", "Vector") / image.size[0]
-    sample = graph.image(image, at, interpolation="Closest")
+    at = place / (wavelength * WAVES_PER_TEXTURE)
+    sample = graph.sharp_image(texture("ripples.png", is_data=True), at, graph.input("Scatter", "Vector"))
     # Red and green are the real part of the slope along X and Y; blue and alpha are the imaginary part.
     real = (sample["Color"] - 0.5) * (1.0, 1.0, 0.0)
     imaginary = graph.vector(sample["Color"].z, sample["Alpha"], 0.5) - 0.5
@@ -47,7 +44,7 @@ def ripples(graph: Graph) -> None:
     grazing = graph.node("NewGeometry")["Incoming"].z.math("ABSOLUTE").math("MAXIMUM", 0.02)
     footprint = graph.node("CameraData")["View Distance"] * view.z / grazing**0.25
 
-    scatter = graph.node("TexWhiteNoise", {"Vector": place}, noise_dimensions="2D")["Color"] - 0.5
+    scatter = graph.node("TexWhiteNoise", {"Vector": place}, noise_dimensions="2D")["Color"]
     pairs = [graph.uniform(name) for name in LAYER_UNIFORMS]
     slopes, variances = [], []
     for parity, heading in enumerate((view.x, view.y)):

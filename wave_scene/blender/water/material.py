@@ -60,16 +60,30 @@ def _glow(graph: Graph, facing: Socket, slope: Socket) -> Socket:
         .math("DOT_PRODUCT", geometry["Incoming"])
         .remap(-0.02, 0.35)
     )
-    return sunlight * (
-        backlit * crest * steep * facing.remap(1.0, 0.5) * sun.z.remap(0.05, 0.35, 0.025, 0.26)
-    )
+    return sunlight * (backlit * crest * steep * facing.remap(1.0, 0.5) * sun.z.remap(0.0, 0.3, 0.075, 0.3))
+
+
+def _bed_pattern(graph: Graph, place: Socket, slope: Socket, depth: Socket, wind: Socket) -> Socket:
+    """Reefs on sand, under a net of sunlight, all swaying with the ripples that they are seen through."""
+    refracted = place + slope * depth.math("MINIMUM", 3.0) * 0.45
+    fine, heads, reefs = (foam_texture(graph, refracted, metres) for metres in (7.0, 37.0, 210.0))
+    growth = reefs.z * 0.8 + reefs.y * 0.7 + heads.y * 0.75 + fine.y * 0.3
+    is_reef = growth.smooth(1.34, 1.42) * depth.remap(0.7, 1.8)
+    reef = graph.mix(heads.x * fine.y.remap(0.3, 0.7), (0.1, 0.11, 0.08), (0.75, 0.5, 0.25))
+    warped = refracted + (graph.vector(fine.z, heads.y) - 0.5) * (0.7, 0.7, 0.0)
+    cells = graph.node(
+        "TexVoronoi", {"Vector": warped, "Scale": 2.6}, voronoi_dimensions="2D", feature="F1"
+    ).out
+    focus = depth.smooth(0.0, 0.8) * sun_light(graph)[1].y.remap(0.2, 1.2) * wind.remap(0.2, 2.0)
+    net = graph.mix(focus, 1.0, cells.remap(0.2, 0.8) ** 4.0 * heads.z.remap(0.3, 0.7, 0.5, 1.7) + 0.8)
+    return graph.mix(is_reef, (1.0, 1.0, 1.0), reef) * (net * (heads.z * 0.4 + 0.72))
 
 
 @node_group("Wave Scene Ocean")
 def _ocean(graph: Graph) -> None:
     deep, clarity = graph.uniform(COLOR_UNIFORM)
     sand = graph.input("Bed Color", "Color", (0.4, 0.47, 0.42), description="What tints the shallows")
-    glow_color = graph.input("Glow Color", "Color", (0.02, 0.42, 0.3), description="Crests lit from behind")
+    glow_color = graph.input("Glow Color", "Color", (0.035, 0.42, 0.33), description="Crests lit from behind")
     strength = graph.input(
         "Ripples", default=1.0, min_value=0.0, max_value=3.0, description="Strength of the smallest waves"
     )
@@ -115,14 +129,7 @@ def _ocean(graph: Graph) -> None:
     # The bed is partly seen and partly painted: EEVEE has no tinted transparency that keeps reflections.
     path = depth * 2.0 / clarity
     clear = graph.vector(*((path * -rate).math("EXPONENT") for rate in ABSORPTION))
-    refracted = bent + waves["Slope"] * depth.math("MINIMUM", 3.0) * 0.45
-    caustics, reefs = foam_texture(graph, refracted, 6.0), foam_texture(graph, refracted, 210.0)
-    is_reef = (reefs.z * 0.8 + reefs.y * 0.9 + caustics.y * 0.3).smooth(1.07, 1.19) * depth.remap(0.7, 1.8)
-    bed = (
-        sand
-        * (caustics.x**9.0 * 0.7 + caustics.y * 0.5 + 0.55)
-        * graph.mix(is_reef, (1.0, 1.0, 1.0), caustics * (0.5, 0.3, 0.25) + (0.2, 0.16, 0.08))
-    )
+    bed = sand * _bed_pattern(graph, bent, waves["Slope"], depth, wind)
     bubbles = glow_color * (foam["Amount"] * 0.16)
     color = deep * (1.0 - clear) + bed * clear + bubbles
     body = graph.node(
@@ -131,7 +138,7 @@ def _ocean(graph: Graph) -> None:
     glow = graph.node("Emission", {"Color": glow_color * _glow(graph, facing, waves["Slope"])}).out
     body = graph.node("AddShader", {0: body, 1: glow}).out
     transparent = graph.node("BsdfTransparent").out
-    seen_through = (path * -0.42).math("EXPONENT").math("MAXIMUM", hull.smooth(1.4, 0.1, 0.0, 0.55))
+    seen_through = (path * -0.42).math("EXPONENT").math("MAXIMUM", hull.smooth(1.6, 0.1, 0.0, 0.72))
     water = graph.mix(fresnel, graph.mix(seen_through, body, transparent), mirror)
 
     froth = graph.node(

@@ -20,8 +20,7 @@ _LAUNCHES = 4
 _CRESTS = 48
 # Crests throw spray this far from the viewer, in metres; further drops are below a pixel.
 _REACH = 110.0
-# The share of the drops that is kept for bows.
-_BOW_SHARE = 0.35
+_CREST_SHARE, _CLIFF_SHARE = 0.4, 0.35
 _BOW_SECONDS = 0.9
 _DRAG = 1.1
 _WIND_SHARE = 0.55
@@ -33,7 +32,7 @@ class SpraySettings:
         1.0, "How much spray there is, relative to what the wind and the hulls' speed give", min=0.0, max=4.0
     )
     count: int = setting(
-        40_000, "The most drops in the air at once", min=1, max=2_000_000, soft_max=200_000, rebuilds=True
+        60_000, "The most drops in the air at once", min=1, max=2_000_000, soft_max=200_000, rebuilds=True
     )
     size: float = setting(0.014, "The radius of a large drop", unit="m", min=0.0005, max=0.5, soft_max=0.05)
     seed: int = seed_setting("Picks another set of drops")
@@ -49,18 +48,23 @@ class Drops:
 
 
 def split(count: int) -> tuple[int, int]:
-    """How many of the drops are for crests, and how many for bows."""
-    for_crests = int(count * (1 - _BOW_SHARE)) // (_LAUNCHES * _CRESTS) * (_LAUNCHES * _CRESTS)
-    return for_crests, count - for_crests
+    """How many of the drops are for crests, and how many for cliffs. The rest are for bows."""
+    together = _LAUNCHES * _CRESTS
+    return int(count * _CREST_SHARE) // together * together, int(count * _CLIFF_SHARE) // together * together
 
 
-def _fly(starts: Array, velocities: Array, wind: Array, seconds: Array) -> Array:
+def clumping(distance: Array) -> Array:
+    """Further drops stand for clumps, which keeps them in sight."""
+    return np.maximum(distance / 25.0, 1.0) ** 0.7
+
+
+def fly(starts: Array, velocities: Array, wind: Array, seconds: Array) -> Array:
     """(3, ...) places after `seconds`, as drag hands each drop over to the wind."""
     carried, pulled = flight(seconds, _DRAG)
     return starts + velocities * carried + np.multiply.outer([*(_DRAG * wind), -GRAVITY], pulled)
 
 
-def _wind(sea: Sea) -> Array:
+def wind_over(sea: Sea) -> Array:
     direction = sea.state.wind_direction
     return _WIND_SHARE * sea.state.wind_speed * np.array([math.cos(direction), math.sin(direction)])
 
@@ -126,15 +130,14 @@ def from_crests(
     )
     launch = (1.2 + 0.2 * state.wind_speed) * (0.5 + 0.5 * strengths) * tuft * (0.15 + upward**2)
     velocities = up * launch + downwind * (2.0 + 2.5 * ahead) + crosswind * (scatter - 0.5) * 2.0
-    positions = _fly(starts, velocities, _wind(sea), np.maximum(since + instant.shutter, 0))
+    positions = fly(starts, velocities, wind_over(sea), np.maximum(since + instant.shutter, 0))
     sizes = (
         (0.3 + 0.7 * size**3)
         * smoothstep(0.0, 0.2, strengths * vigour - shown)
         * smoothstep(1.0, 0.6, ages)
         * (ages > 0)
     )
-    # Further drops stand for clumps, which keeps them in sight.
-    sizes = sizes * np.maximum(np.hypot(*(places - viewer).T) / 25.0, 1.0)[:, None] ** 0.7
+    sizes = sizes * clumping(np.hypot(*(places - viewer).T))[:, None]
     return Drops(positions.reshape(3, -1).T, sizes.ravel(), np.clip(ages, 0, 1).ravel())
 
 
@@ -158,8 +161,11 @@ def from_bow(
     starts = places + forward * length * (0.56 - 0.3 * aft) + outwards * beam * 0.5 * np.sqrt(aft)
     throw = forward * speed * (0.25 + 0.3 * upward) + outwards * speed * (0.1 + 0.3 * outward)
     rise = np.minimum(speed * 0.45, 4.0) * (0.25 + 0.75 * upward * (1 - 0.5 * aft))
-    positions = _fly(
-        np.vstack([starts, np.full(len(slots), height)]), np.vstack([throw, rise]), 0.4 * _wind(sea), since
+    positions = fly(
+        np.vstack([starts, np.full(len(slots), height)]),
+        np.vstack([throw, rise]),
+        0.4 * wind_over(sea),
+        since,
     )
     vigour = settings.amount * smoothstep(2.0, 8.0, speed)
     sizes = (0.3 + 0.7 * size**3) * smoothstep(0.0, 0.1, vigour - shown) * smoothstep(1.0, 0.6, ages)

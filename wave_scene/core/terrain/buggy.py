@@ -87,6 +87,14 @@ def body() -> Model:
     for side in (-1, 1):
         models.append(_hull([(-1.95, 0.025, 0.9, 1.37), (-1.78, 0.025, 0.9, 1.32)], _RUBBER, side * 0.55))
         models.append(_hull([(1.85, 0.15, 0.66, 0.84), (2.04, 0.15, 0.66, 0.82)], _METAL, side * 0.5))
+        # Tail lights, mirrors, mud flaps and sills.
+        models.append(_hull([(-2.03, 0.16, 0.72, 0.84), (-1.9, 0.18, 0.72, 0.86)], _METAL, side * 0.52))
+        models.append(_hull([(0.55, 0.11, 1.02, 1.15), (0.66, 0.07, 1.04, 1.12)], _RUBBER, side * 0.93))
+        models.append(_hull([(-2.22, 0.24, -0.1, 0.5), (-2.17, 0.24, 0.0, 0.56)], _RUBBER, side * 1.16))
+        models.append(_hull([(-0.8, 0.12, 0.16, 0.3), (0.75, 0.12, 0.16, 0.3)], _RUBBER, side * 1.0))
+    # The bumper, and an air scoop.
+    models.append(_hull([(-2.12, 0.75, 0.42, 0.56), (-1.7, 0.88, 0.3, 0.6)], _RUBBER))
+    models.append(_hull([(-0.5, 0.16, 1.5, 1.55), (0.1, 0.22, 1.48, 1.63)], _RUBBER))
     for x, y, _ in HUBS:
         arch = [
             (y - 0.72, 0.3, 0.5, 0.56),
@@ -95,7 +103,7 @@ def body() -> Model:
             (y + 0.62, 0.3, 0.64, 0.7),
         ]
         models += [
-            _hull(arch, _PAINT, 0.92 * x),
+            _hull(arch, _RUBBER, 0.92 * x),
             _hull([(y - 0.1, 0.5, 0.1, 0.35), (y + 0.1, 0.5, 0.1, 0.35)], _RUBBER, x / 2),
         ]
     return _joined(models)

@@ -129,9 +129,10 @@ def _with_coast(
     reach = settings.shelf_width * (1 + 0.06 * forms.ripples)
     deep = smoothstep(0.0, 0.12 * settings.size, offshore - reach)
     if settings.shape == "ISLAND":
-        x, y = coordinates(len(relief))
-        margin = smoothstep(0.49, 0.4, np.sqrt(np.sqrt(x**4 + y**4)))
-        deep = 1 - (1 - deep) * margin
+        # The shallows must end within the terrain, and not show its square from above.
+        radius = np.hypot(*coordinates(len(relief)))
+        ragged = 0.12 * np.maximum(-coast.distance, 0) * (2 + np.tanh(forms.ripples))
+        deep = 1 - (1 - deep) * smoothstep(0.5, 0.42, radius + ragged)
     bed = shelf + (settings.depth - shelf) * deep
     heights = land - bed * (distance < 0)
     beach_zone = smoothstep(0.002, -0.004, forms.inland + 0.0015 * forms.ripples)

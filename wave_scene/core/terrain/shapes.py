@@ -81,7 +81,8 @@ def _coastal(is_island: bool, seed: int, beaches: float) -> tuple[Land, Coast]:
         (x * np.cos(angle) + y * np.sin(angle)) / 1.1, (y * np.cos(angle) - x * np.sin(angle)) / 0.9
     )
     bays = np.tanh(0.6 * noise((seed, 13), _COARSE, 2.8, 12, 2.1))
-    outline = 0.26 + 0.085 * bays - radius
+    # A lake floods valleys, so it has longer arms and headlands than an island.
+    outline = (0.26 + 0.085 * bays if is_island else 0.22 + 0.17 * bays) - radius
     coarse = _signed_distance(outline if is_island else -outline)
     # Waves gather on headlands and cut cliffs there, and leave the sand in the bays.
     exposure = coarse - blurred(coarse, 3, 2)

@@ -101,6 +101,8 @@ class Surf:
         self._swash = smoothstep(swash_depth, 0.0, depth[self._washed])
         self._reach = self._run_up * exposure[active[self._washed]]
         self._strength = float(smoothstep(0.05, 0.5, height)) * min(state.foam, 1.0)
+        # Large breakers leave more foam than can clear before the next.
+        self._leftover = float(smoothstep(1.2, 5.0, height)) * 0.62
         self._resolved = np.ones_like(depth)
         if spacing is not None:
             length = np.minimum(state.peak_period * np.sqrt(GRAVITY * np.maximum(depth, 0.5)), wavelength)
@@ -136,6 +138,7 @@ class Surf:
         arrival, trail = np.minimum(age * np.float32(2 * np.pi / _FOAM_FRONT), 1), 1 - age
         fresh = trail * trail
         line = 0.45 + (arrival * trail * (0.35 + 1.3 * fresh * fresh) - 0.38) * self._resolved[self._foaming]
+        np.maximum(line, self._leftover, out=line)
         onset = np.clip((overload - _FIRST_FOAM) * 2, 0, 1)
         # A wave that is far past breaking is a low bore, with less foam.
         bore = np.maximum(1.05 - 0.03 * overload, 0.85)
