@@ -47,6 +47,8 @@ def test_the_rally_preset_drives_and_renders_from_any_frame(scene, tmp_path):
     (car,), (terrain,) = with_role(scene, "CAR"), with_role(scene, "TERRAIN")
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
     last = check_drive(scene, car, terrain)
+    x, y, z = np.array([place(scene.camera, frame) for frame in range(1, scene.frame_end, 3)]).T
+    assert (z - height_grid(terrain, Frame(scene), x, y)).min() > 0.5
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
     scene = bpy.context.scene
     scene.frame_start = scene.frame_end

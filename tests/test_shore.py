@@ -11,8 +11,15 @@ from hypothesis import strategies as st
 
 from wave_scene.blender.frame import Frame
 from wave_scene.blender.problems import problem_of
+from wave_scene.blender.render import checks
 from wave_scene.blender.terrain.heights import height_grid
+from wave_scene.core.particles import bursts
+from wave_scene.core.particles.engine import Instant
+from wave_scene.core.particles.spray import SpraySettings
 from wave_scene.core.water import dispersion, travel
+from wave_scene.core.water.sea import Sea
+from wave_scene.core.water.shore import Bed, Shore
+from wave_scene.core.water.spectrum import SeaState
 
 SLOPE, PERIOD = 1 / 30, 12.0
 
@@ -132,3 +139,46 @@ def test_the_shore_stays_while_its_terrain_is_in_edit_mode(scene):
     scene.frame_set(5)
     assert not problem_of(water)
     np.testing.assert_allclose(attribute(water), before, atol=1e-2)
+
+
+def cliff_shore(tilt):
+    """A shoreline on the Y axis, with the sea to the west."""
+    x = np.linspace(-200, 200, 201)
+    heights = np.tile(np.clip(x * tilt, -30, 30), (201, 1)).astype(np.float32)
+    return Shore(Bed((-200, -200), (200, 200), heights), 0.0, 30.0, False)
+
+
+def burst_drops(shore, time, height=3.0):
+    sea = Sea(SeaState(wind_speed=0, swell_height=height, depth=30, loop_seconds=60), time, 0.0, shore)
+    drops = bursts.from_cliffs(SpraySettings(), 3200, sea, Instant(time, loop_seconds=60), (-50, 0))
+    return drops.positions[drops.sizes > 0] if drops else np.empty((0, 3))
+
+
+def test_waves_burst_on_a_cliff_once_a_period_and_not_on_a_beach():
+    cliff, times = cliff_shore(2.0), np.arange(0, 60, 0.5)
+    bursts_seen = [burst_drops(cliff, time) for time in times]
+    drops, counts = np.vstack(bursts_seen), np.array([len(found) for found in bursts_seen])
+    assert -25 < drops[:, 0].min() < drops[:, 0].max() < 0
+    assert 3 < drops[:, 2].max() < 15
+    assert 60 / np.abs(np.fft.rfft(counts - counts.mean())).argmax() == PERIOD
+    busiest = times[counts.argmax()]
+    np.testing.assert_array_equal(burst_drops(cliff, busiest + 60), burst_drops(cliff, busiest))
+    assert not len(burst_drops(cliff, busiest, height=0.5))
+    beach = cliff_shore(SLOPE)
+    assert not any(len(burst_drops(beach, time)) for time in times[:24])
+
+
+def test_the_flat_sea_of_an_elevation_file_gets_a_bed_and_waves(scene, tmp_path):
+    heights = np.tile(np.maximum(np.arange(100) - 80, 0) * 3, (20, 1))
+    header = "ncols 100\nnrows 20\nxllcorner 0\nyllcorner 0\ncellsize 20"
+    np.savetxt(tmp_path / "coast.asc", heights, header=header, comments="")
+    bpy.ops.wave_scene.import_heightmap(filepath=str(tmp_path / "coast.asc"))
+    terrain = bpy.context.object
+    water = add("water", **SMALL["water"])
+    assert "SEA_BED" in checks.problems(scene)
+    checks.fix(scene, "SEA_BED")
+    assert "SEA_BED" not in checks.problems(scene)
+    points = world_points(terrain).reshape(20, 100, 3)[10]
+    np.testing.assert_allclose(points[81:, 2], heights[0, 81:], atol=1e-3)
+    assert points[76, 2] == pytest.approx(-5, abs=0.1) and points[0, 2] == pytest.approx(-30, abs=0.5)
+    assert water.wave_scene.water_surface(points[10:60])[0].std() > 0.2

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from helpers import add, add_camera, render
 
+from wave_scene.blender import meshes
 from wave_scene.blender.datablocks import texture
 from wave_scene.blender.nodes import new_material
 from wave_scene.blender.terrain import images, material, tiles
@@ -67,6 +68,21 @@ def test_no_seams_at_a_grazing_angle_where_one_atlas_lookup_has_them(scene):
     assert stained() == 0
     terrain.data.materials[0] = new_material("One lookup", one_lookup)
     assert stained() > 0.02
+
+
+@pytest.mark.parametrize("tile", [1, 2])
+def test_grass_and_rock_have_no_specks_of_sand_or_snow(scene, tile):
+    terrain = flat_classic(scene, np.zeros((2, 2)))
+    settings = terrain.wave_scene.terrain
+    settings.type_map, settings.blend, settings.tile_size = None, "NATURAL", 0.3
+    # Only the first and the last tile have any red.
+    reds = np.array([(1, 0, 0), (0, 1, 0), (0, 1, 0), (1, 0, 0)])
+    settings.atlas = picture(np.repeat(reds, 512, axis=0)[:, None].repeat(512, axis=1))
+    meshes.write(terrain.data, "type", np.full(4, tile / 4))
+    terrain.data.update()
+    add_camera((0, 0, 40))
+    seen = render(size=(64, 64))
+    assert seen[..., 0].max() < 0.02 < seen[..., 1].mean()
 
 
 def test_the_bundled_tiles_repeat_without_an_edge(scene):

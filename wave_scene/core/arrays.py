@@ -22,6 +22,15 @@ def grid_quads(index: Array) -> Array:
     return np.stack([index[:-1, :-1], index[:-1, 1:], index[1:, 1:], index[1:, :-1]], axis=-1).reshape(-1, 4)
 
 
+def slope_limited(grid: Array, rise_x: float, rise_y: float) -> Array:
+    """Each cell no greater than any other plus the rise of each step between them."""
+    for rise in (rise_y, rise_x):
+        ramp = np.arange(len(grid))[:, None] * rise
+        forwards = np.minimum.accumulate(grid - ramp) + ramp
+        grid = np.minimum(forwards, np.minimum.accumulate((grid + ramp)[::-1])[::-1] - ramp).T
+    return grid
+
+
 class Bilinear:
     """Interpolates grids of `shape` (rows, columns) at some points, given in cells and held to the edges."""
 

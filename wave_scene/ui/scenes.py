@@ -12,7 +12,7 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Area, Context, Event, Operator, Panel
 
 from ..blender import cameras, preset_library, scenes
-from ..blender.part import role_of, with_role
+from ..blender.part import role_of
 from ..core.errors import WaveSceneError
 from . import sky
 from .operators import Action, in_object_mode, select_only
@@ -71,9 +71,6 @@ def _look_through_camera(context: Context) -> None:
         overlay = space.overlay
         overlay.show_floor = overlay.show_axis_x = overlay.show_axis_y = False
         overlay.show_relationship_lines = overlay.show_extras = False
-        # No single overlay holds the loose vertices of particles, which would show as a black mass.
-        if with_role(context.scene, "FOUNTAIN") or with_role(context.scene, "SPRAY"):
-            overlay.show_overlays = False
         space.use_local_camera = False
         space.region_3d.view_perspective = "CAMERA"
         _fit_beside_sidebar(area)

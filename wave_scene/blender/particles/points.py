@@ -11,6 +11,9 @@ from ..frame import Frame
 from ..nodes import Graph, node_group
 from ..water import lookup
 
+# Overlays draw a mesh with no edge as a mass of black dots. So two particles fly as one, tied by an edge.
+_LEAST_TIED = 200
+
 
 def instant(frame: Frame) -> Instant:
     """The frame's time as particles need it: split for motion blur, with the sea's loop."""
@@ -42,6 +45,9 @@ def build(obj: Object, scene: Scene, count: int) -> None:
     """Make `count` particles of no size. They take the material in the object's first slot."""
     meshes.lock_interface(scene)
     meshes.fill(obj.data, np.zeros((count, 3), np.float32))
+    if count >= _LEAST_TIED:
+        obj.data.edges.add(1)
+        obj.data.edges[0].vertices = (0, 1)
     for name in ("radius", "age"):
         meshes.add_attribute(obj.data, name)
     ensure_modifier(obj, _spheres())
@@ -61,6 +67,9 @@ def maintain(obj: Object) -> None:
 
 def write(obj: Object, positions: Array, radii: Array, ages: Array, radii_source: str = "") -> None:
     """One frame: positions in the object's space, radii (0 hides) and ages from 0 to 1."""
+    if len(positions) >= _LEAST_TIED:
+        for values in (positions, radii, ages):
+            values[1] = values[0]
     meshes.write(obj.data, "position", positions)
     meshes.write_changed(obj.data, "radius", radii_source, lambda: radii)
     meshes.write(obj.data, "age", ages)

@@ -17,6 +17,8 @@ from ..meshes import lock_interface
 from ..part import role_of, with_role
 from ..problems import problem_of
 from ..sky.part import SKY
+from ..terrain.part import TERRAIN
+from ..terrain.source import has_flat_sea
 from . import devices, movie, safety
 
 HORIZON = 100_000.0
@@ -45,16 +47,36 @@ def _set_camera(scene: Scene) -> None:
     scene.camera = found or cameras.add_camera(scene.collection, CameraSettings(), (0.0, 0.0, 1.0), None)
 
 
+def _oceans(scene: Scene) -> list[Object]:
+    waters = with_role(scene, "WATER")
+    return [obj for obj in waters if obj.wave_scene.water.kind == "OCEAN" and not obj.hide_render]
+
+
 def _short_sighted(scene: Scene) -> list[Camera]:
-    oceans = [obj for obj in with_role(scene, "WATER") if obj.wave_scene.water.kind == "OCEAN"]
     # A bounded patch needs only its own size.
-    reach = min(max((max(obj.dimensions[:]) for obj in oceans if not obj.hide_render), default=0.0), HORIZON)
+    reach = min(max((max(obj.dimensions[:]) for obj in _oceans(scene)), default=0.0), HORIZON)
     return [obj.data for obj in _cameras(scene) if obj.type == "CAMERA" and obj.data.clip_end < reach]
 
 
 def _extend_clipping(scene: Scene) -> None:
     for camera in _short_sighted(scene):
         camera.clip_end = cameras.CLIP_END
+
+
+def _awash(scene: Scene) -> list[Object]:
+    """Terrains whose flat sea lies in the surface of an ocean."""
+    levels = [obj.matrix_world.translation.z for obj in _oceans(scene)]
+    return [
+        obj
+        for obj in with_role(scene, TERRAIN.role)
+        if has_flat_sea(obj.data, TERRAIN.read(obj))
+        and any(abs(level - obj.matrix_world.translation.z) < 1 for level in levels)
+    ]
+
+
+def _deepen_seas(scene: Scene) -> None:
+    for obj in _awash(scene):
+        TERRAIN.group(obj).sea_depth = TERRAIN.settings_type.depth
 
 
 def _is_dark(scene: Scene) -> bool:
@@ -119,6 +141,9 @@ CHECKS = {
         "Extend Clip Distance",
         _when(_short_sighted, "The camera's clip distance ends short of the horizon."),
         _extend_clipping,
+    ),
+    "SEA_BED": Check(
+        "Deepen Sea", _when(_awash, "An imported terrain has no bed under its sea."), _deepen_seas
     ),
     "DARK": Check("Add Sky", _when(_is_dark, "The scene has no world and no light."), _add_sky),
     "PART": Check("Rebuild", _first_problem, _rebuild_first),

@@ -27,7 +27,7 @@ _TOPOLOGY, _VALUES, _GRID = "_terrain_topology", "_terrain_values", "_terrain_gr
 def _topology_key(settings: TerrainSettings) -> str:
     grid = "IMPORTED" if settings.shape == "IMPORTED" else settings.resolution
     # Sliders keep the triangles that they have: only new landforms are worth a new search.
-    fitted_to = (settings.shape, settings.seed) if settings.triangles else ()
+    fitted_to = (settings.shape, settings.seed, settings.sea_depth > 0) if settings.triangles else ()
     return repr((grid, settings.diagonals, settings.triangles, fitted_to))
 
 

@@ -8,11 +8,13 @@ from bpy.types import Mesh
 from ...core.cache import Recent
 from ...core.errors import WaveSceneError
 from ...core.terrain.field import HeightField
-from ...core.terrain.landscape import Landscape, generate, stretched, surveyed
+from ...core.terrain.landscape import Landscape, generate, stretched, surveyed, with_sea_bed
 from ...core.terrain.settings import TerrainSettings
 
 _HEIGHTS = "_terrain_heights"
 _LAYOUT = "_terrain_layout"
+_HAS_SEA = "_terrain_has_sea"
+_LEAST_SEA_SHARE = 0.02
 _surveys: Recent[Landscape] = Recent(2)
 
 
@@ -20,9 +22,14 @@ def store(mesh: Mesh, field: HeightField) -> None:
     """Keep the whole grid, so that a triangle budget or another height loses nothing."""
     heights = np.ascontiguousarray(field.heights, np.float32)
     mesh[_HEIGHTS] = heights.ravel()
+    mesh[_HAS_SEA] = bool((heights == 0).mean() > _LEAST_SEA_SHARE)
     mesh[_LAYOUT] = [
         float(value) for value in (*heights.shape, *field.cell, *field.corner, zlib.crc32(heights))
     ]
+
+
+def has_flat_sea(mesh: Mesh, settings: TerrainSettings) -> bool:
+    return settings.shape == "IMPORTED" and not settings.sea_depth and mesh.get(_HAS_SEA, False)
 
 
 def natural_size(field: HeightField) -> tuple[float, float]:
@@ -46,4 +53,5 @@ def landscape_of(mesh: Mesh, settings: TerrainSettings) -> Landscape:
 
     landscape = _surveys.get(layout, survey)
     size, height = natural_size(landscape.field)
-    return stretched(landscape, settings.size / size, settings.height / height if height else 1.0)
+    landscape = stretched(landscape, settings.size / size, settings.height / height if height else 1.0)
+    return with_sea_bed(landscape, settings.sea_depth) if settings.sea_depth else landscape

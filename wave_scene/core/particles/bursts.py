@@ -31,11 +31,10 @@ def _cliffs(shore: Shore) -> tuple[Array, Array, Array]:
     slope, depth = slope[rows, columns], shore.depth[rows, columns]
     seawards = falls[rows, columns] / slope[:, None]
     places = np.stack([columns, rows], axis=1) * shore.cell - shore.reach + shore.centre
-    return (
-        places - seawards * (depth / slope)[:, None],
-        seawards,
-        smoothstep(_LEAST_SLOPE, _SHEER_SLOPE, slope),
-    )
+    places -= seawards * (depth / slope)[:, None]
+    # Where land is cut off by the terrain's edge, there is no rock to strike.
+    is_rock = np.isfinite(shore.bed.height_at(*(places + 2 * shore.cell * seawards).T))
+    return places[is_rock], seawards[is_rock], smoothstep(_LEAST_SLOPE, _SHEER_SLOPE, slope[is_rock])
 
 
 @lru_cache(maxsize=3)

@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Array, smoothstep
+from ..arrays import Array, slope_limited, smoothstep
 from ..cache import Recent
 from .drainage import Rivers
 from .erosion import BASE, Eroded, erode
 from .field import HeightField
-from .rasters import border, enlarged, noise, sampled
+from .rasters import blurred, border, enlarged, noise, sampled
 from .settings import TerrainSettings
 from .shapes import Coast, coordinates, plan, terraced
 from .steps import Working, finished
@@ -18,6 +18,7 @@ BEACH_SLOPE = 1 / 20
 _CLIFF_SLOPE = 2.4
 _SHELF_DEPTH = 4.5
 _SURVEY_SIZE = 520
+_BEACH_HEIGHT = 2.5
 
 
 @dataclass(frozen=True)
@@ -160,3 +161,14 @@ def stretched(landscape: Landscape, wider: float, taller: float) -> Landscape:
     cell, corner = ((x * wider, y * wider) for x, y in (field.cell, field.corner))
     field = HeightField(field.heights * taller, cell, corner)
     return replace(landscape, field=field, sediment=landscape.sediment * taller)
+
+
+def with_sea_bed(landscape: Landscape, depth: float) -> Landscape:
+    """Surveys give the sea as a flat at 0 m. There, a bed shelves away from the land down to `depth`."""
+    heights, cell = landscape.field.heights, landscape.field.cell
+    is_sea = heights == 0
+    drop = slope_limited(is_sea * (4.0 * depth), cell[0] * BEACH_SLOPE, cell[1] * BEACH_SLOPE)
+    bed = (depth * np.tanh(blurred(drop, 2) / depth)).astype(np.float32)
+    is_beach = (blurred(is_sea.astype(np.float32), 2) > 0) & (heights < _BEACH_HEIGHT)
+    field = replace(landscape.field, heights=heights - bed * is_sea)
+    return replace(landscape, field=field, shore=is_beach.astype(np.float32))

@@ -58,6 +58,16 @@ class TerrainSettings:
         30.0, "How deep the bed lies beyond the shallows", unit="m", min=0.0, max=1e4, soft_max=200, **_COASTS
     )
 
+    sea_depth: float = setting(
+        0.0,
+        "Gives a bed this deep to a sea that the file has as a flat at 0 m",
+        unit="m",
+        min=0.0,
+        max=1e4,
+        soft_max=200,
+        when={"shape": ("IMPORTED",)},
+    )
+
     blend: str = setting(
         "NATURAL",
         "How the material lays the tiles",

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..arrays import Array, Bilinear, smoothstep
+from ..arrays import Array, Bilinear, slope_limited, smoothstep
 from .dispersion import shoaling, wavenumber_at
 from .spectrum import SeaState
 from .travel import delays
@@ -72,15 +72,6 @@ def trains_of(state: SeaState) -> tuple[tuple[Train, ...], list[float]]:
     return tuple(train for train, _ in found), [height / math.sqrt(8) for _, height in found]
 
 
-def _spread_outwards(depth: Array, rise: float) -> Array:
-    """Each cell no deeper than any other plus `rise` for each step between them."""
-    for _ in range(2):
-        ramp = np.arange(len(depth))[:, None] * rise
-        forwards = np.minimum.accumulate(depth - ramp) + ramp
-        depth = np.minimum(forwards, np.minimum.accumulate((depth + ramp)[::-1])[::-1] - ramp).T
-    return depth
-
-
 class Shore:
     """A bed under water at `level`, on a square grid. `enclosed` water gets no waves from outside."""
 
@@ -94,7 +85,7 @@ class Shore:
         known = level - bed.height_at(self._x, self._y).astype(np.float64)
         missing = np.isnan(known)
         rise = self.cell * max(_OUTER_SLOPE, 40.0 / self.reach)
-        beyond = _spread_outwards(np.where(missing, open_depth, np.maximum(known, _LEAST_DEPTH)), rise)
+        beyond = slope_limited(np.where(missing, open_depth, np.maximum(known, _LEAST_DEPTH)), rise, rise)
         self.depth = np.where(missing, beyond, known).astype(np.float32)
         from_border = 1 - np.abs(steps) / self.reach
         edge = smoothstep(0.0, 0.8 * _MARGIN / (0.5 + _MARGIN), from_border).astype(np.float32)

@@ -102,7 +102,7 @@ class Surf:
         self._reach = self._run_up * exposure[active[self._washed]]
         self._strength = float(smoothstep(0.05, 0.5, height)) * min(state.foam, 1.0)
         # Large breakers leave more foam than can clear before the next.
-        self._leftover = float(smoothstep(1.2, 5.0, height)) * 0.62
+        self._leftover = float(smoothstep(2.2, 4.8, height)) * 0.62
         self._resolved = np.ones_like(depth)
         if spacing is not None:
             length = np.minimum(state.peak_period * np.sqrt(GRAVITY * np.maximum(depth, 0.5)), wavelength)
