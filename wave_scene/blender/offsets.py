@@ -62,8 +62,8 @@ def check_steady(obj: Object) -> None:
         )
 
 
-def has_plain_pose(obj: Object) -> bool:
-    return obj.parent is None and len(obj.constraints) <= 1
+def _has_plain_parent(obj: Object) -> bool:
+    return obj.parent is None or (obj.parent_type == "OBJECT" and obj.parent.type != "CURVE")
 
 
 def expose_own_poses(objects: Iterable[Object]) -> None:
@@ -72,7 +72,8 @@ def expose_own_poses(objects: Iterable[Object]) -> None:
     Dividing the last frame's offset out instead would leave rounding errors that depend on frame order.
     """
     for obj in objects:
-        if not has_plain_pose(obj) and (constraint := constraint_of(obj)) and not obj.wave_scene.is_baked:
+        is_plain = len(obj.constraints) <= 1 and _has_plain_parent(obj)
+        if not is_plain and (constraint := constraint_of(obj)) and not obj.wave_scene.is_baked:
             constraint.inverse_matrix = Matrix.Identity(4)
 
 
@@ -80,11 +81,15 @@ def own_pose(obj: Object, frame: Frame) -> Matrix:
     """The world matrix that `obj` has without its offset."""
     evaluated = frame.evaluated(obj)
     constraint = constraint_of(evaluated)
-    if has_plain_pose(obj) and (constraint or not obj.constraints):
-        return evaluated.matrix_basis
+    if len(obj.constraints) == bool(constraint) and _has_plain_parent(obj):
+        return parent_matrix(evaluated) @ evaluated.matrix_basis
     if constraint is None:
         return evaluated.matrix_world
     return constraint.inverse_matrix.inverted_safe() @ evaluated.matrix_world
+
+
+def parent_matrix(obj: Object) -> Matrix:
+    return obj.parent.matrix_world @ obj.matrix_parent_inverse if obj.parent else Matrix.Identity(4)
 
 
 def apply(obj: Object, offset: Matrix) -> None:

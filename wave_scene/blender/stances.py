@@ -29,7 +29,7 @@ _moored: dict[int, _Moored] = {}
 
 
 def is_driven(obj: Object) -> bool:
-    return obj.animation_data is not None or not offsets.has_plain_pose(obj)
+    return obj.animation_data is not None or obj.parent is not None or len(obj.constraints) > 1
 
 
 def is_turned_by_animation(obj: Object) -> bool:

@@ -13,7 +13,7 @@ from ...core.cache import Recent
 from ...core.errors import WaveSceneError
 from ...core.settings import setting
 from ...core.terrain import buggy
-from .. import children, keyframes, meshes, revisions
+from .. import children, keyframes, meshes, offsets, revisions
 from ..frame import Frame
 from ..part import Part, role_of
 from . import car_looks, drive
@@ -109,11 +109,7 @@ def start_of(car: Object, frame: Frame) -> Matrix:
     own = frame.evaluated(car)
     # The drive's turn is added to Euler angles only.
     turn = own.rotation_euler if "Z" in own.rotation_mode else own.matrix_basis.to_quaternion()
-    return _parent_matrix(own) @ Matrix.LocRotScale(own.location, turn, own.scale)
-
-
-def _parent_matrix(car: Object) -> Matrix:
-    return car.parent.matrix_world @ car.matrix_parent_inverse if car.parent else Matrix.Identity(4)
+    return offsets.parent_matrix(own) @ Matrix.LocRotScale(own.location, turn, own.scale)
 
 
 def _colliders(car: Object, scene: Scene) -> list[Object]:
@@ -145,7 +141,7 @@ def _is_ground_unchanged(frame: Frame, trail: Array) -> bool:
 
 
 def _key_chassis(car: Object, numbers: Array, path: list[Matrix]) -> None:
-    to_parent = _parent_matrix(car).inverted_safe()
+    to_parent = offsets.parent_matrix(car).inverted_safe()
     local = [to_parent @ matrix for matrix in path]
     car.rotation_mode = "XYZ"
     undo_start, turns = car.rotation_euler.to_quaternion().inverted(), [Euler()]
