@@ -91,8 +91,10 @@ def _wood(graph: Graph) -> Socket:
     nail, stain = to_nail.smooth(0.012, 0.016, 1.0, 0.0), to_nail.smooth(0.01, 0.05, 0.6, 1.0)
     color = graph.mix(nail, wood * (graph.attribute("shade")["Fac"] * stain), (0.04, 0.032, 0.03))
     wetted = graph.group(wetness(), {"Color": color, "Roughness": 0.75 - nail * 0.35})
+    # Soaked wood darkens far more than sand does.
+    color = wetted["Color"] * wetted["Roughness"].remap(0.22, 0.4, 0.6, 1.0)
     bump = graph.node("Bump", {"Height": wood.y, "Distance": 0.006, "Strength": 0.6}).out
-    inputs = {"Base Color": wetted["Color"], "Roughness": wetted["Roughness"], "Normal": bump}
+    inputs = {"Base Color": color, "Roughness": wetted["Roughness"], "Normal": bump}
     return with_haze(graph, graph.node("BsdfPrincipled", inputs | {"Specular IOR Level": 0.3}).out)
 
 

@@ -21,7 +21,7 @@ from .part import Part
 from .water import surfaces
 from .wetness import set_waterline
 
-_SPLASH_HEIGHT = 0.1
+_SPLASH_HEIGHT = 0.2
 _hull_states: Recent[None] = Recent(4096)
 
 

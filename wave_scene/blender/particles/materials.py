@@ -8,7 +8,7 @@ from bpy.types import Material, Object
 from .. import slots, versions
 from ..datablocks import set_uniform
 from ..nodes import Graph, Socket, new_material
-from ..sky.haze import with_haze
+from ..sky.haze import horizon_light, with_haze
 
 _START, _END = "wave_start_color", "wave_end_color"
 
@@ -26,10 +26,12 @@ def assign(obj: Object, look: str) -> None:
     slots.assign(obj.data, f"Wave Scene {look.title()} Particles", lambda name: _material(name, _LOOKS[look]))
 
 
-def scattering(graph: Graph, color: Socket | tuple[float, float, float]) -> Socket:
+def _scattering(graph: Graph, color: Socket) -> Socket:
     """Water in drops too fine to see: as bright lit from behind as from the front."""
-    lit = [graph.node(kind, {"Color": color}).out for kind in ("BsdfDiffuse", "BsdfTranslucent")]
-    return graph.node("AddShader", dict(enumerate(lit))).out
+    lit = [graph.node(kind, {"Color": color * 0.6}).out for kind in ("BsdfDiffuse", "BsdfTranslucent")]
+    # Skylight gets deep into real spray, where EEVEE lets each drop shade the next.
+    glow = graph.node("Emission", {"Color": color * horizon_light(graph) * 0.55}).out
+    return graph.node("AddShader", {0: graph.node("AddShader", dict(enumerate(lit))).out, 1: glow}).out
 
 
 def _color(graph: Graph) -> Socket:
@@ -49,7 +51,7 @@ def _water(graph: Graph) -> Socket:
     color = _color(graph)
     # A ball of water shows its surroundings upside down, and mirrors them at its rim.
     clear = graph.node("BsdfAnisotropic", {"Color": color, "Roughness": 0.22}).out
-    white = scattering(graph, color * 0.75)
+    white = _scattering(graph, color)
     return graph.mix(graph.attribute("age")["Fac"].smooth(0.1, 0.8, 0.08, 0.3), white, clear)
 
 

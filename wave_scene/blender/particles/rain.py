@@ -14,7 +14,7 @@ from ..datablocks import set_uniform
 from ..frame import Frame
 from ..nodes import Graph, Socket, new_material, node_group
 from ..part import Part
-from ..sky import uniforms
+from ..sky.haze import horizon_light
 from ..water import lookup
 from ..water.part import WATER
 from . import points
@@ -101,10 +101,7 @@ def _only_while_raining(graph: Graph) -> None:
 
 def _surface(graph: Graph) -> Socket:
     """A drop shows the sky around it. Taking that from the horizon is far cheaper than lighting it."""
-    sunward, far_side = (uniforms.read(graph, f"{name}_0")[0] for name in uniforms.DOME_PARTS[:2])
-    # The sky hands over the fourth roots of its colours.
-    root = (sunward + far_side) * 0.5
-    sky = root * root * root * root * 1.8
+    sky = horizon_light(graph) * 1.8
     light = graph.mix(sky.z.math("GREATER_THAN", 0.0), (0.7, 0.7, 0.7), sky)
     drop = graph.node("Emission", {"Color": light * graph.uniform(_COLOR)[0]}).out
     return graph.mix(graph.attribute(_OPACITY)["Fac"], graph.node("BsdfTransparent").out, drop)

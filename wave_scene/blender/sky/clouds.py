@@ -63,7 +63,7 @@ def cloud_sheet(graph: Graph) -> None:
     bulk = graph.mix(gloom, thickness * 0.45, field.x * 0.3 + 0.66)
     light = (relief * graph.mix(gloom, 0.17, 0.14) - bulk).smooth(-1.35, 0.25)
     glow = _forward_glow(direction, sun, 0.05) * (1.0 - gloom * 0.7)
-    color = shade + lit * (light * light * (0.45 + glow * 3.0))
+    color = shade + lit * ((light * light + (1.0 - gloom) * 0.09) * (0.42 + glow * 2.8))
     clearness = direction.z.smooth(-0.02, 0.13)
     graph.output("Color", color, "Color")
     graph.output("Opacity", opacity * clearness)

@@ -26,6 +26,14 @@ def sun_light(graph: Graph) -> tuple[Socket, Socket]:
     return uniforms.read(graph, "direction")[0], uniforms.read(graph, "lamp")[0]
 
 
+def horizon_light(graph: Graph) -> Socket:
+    """The mean colour of the horizon. Zero without a sky."""
+    sunward, far_side = (uniforms.read(graph, f"{name}_0")[0] for name in uniforms.DOME_PARTS[:2])
+    # The sky hands over the fourth roots of its colours.
+    root = (sunward + far_side) * 0.5
+    return root * root * root * root
+
+
 @node_group("Wave Scene Haze")
 def _haze(graph: Graph) -> None:
     shader = graph.input("Shader", "Shader")

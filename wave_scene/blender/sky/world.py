@@ -78,7 +78,7 @@ def _heavenly_bodies(graph: Graph, direction: Socket) -> Socket:
     star = graph.node("TexWhiteNoise", {"Vector": grid.math("FLOOR")})
     spot = grid.math("FRACTION").math("DISTANCE", (0.5, 0.5, 0.5)).smooth(0.05, 0.3, 1.0, 0.0)
     magnitude = star["Value"].remap(0.93, 1.0) ** 7.0 * direction.z.smooth(0.02, 0.3)
-    return color * (disc + spot * magnitude * night * 0.6)
+    return color * (disc + spot * magnitude * night * 0.2)
 
 
 @node_group(_KEY)

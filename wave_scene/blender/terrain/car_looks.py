@@ -4,7 +4,7 @@ from functools import partial
 
 import bpy
 import numpy as np
-from bpy.types import Mesh
+from bpy.types import Material, Mesh
 
 from ...core.terrain import buggy
 from .. import meshes
@@ -28,9 +28,14 @@ def fill(mesh: Mesh, model: buggy.Model) -> Mesh:
     mesh.polygons.foreach_set("material_index", finishes.astype(np.int32))
     mesh.set_sharp_from_angle(angle=0.7)
     for name in buggy.FINISHES:
-        make = partial(new_material, surface=partial(_surface, finish=name))
-        mesh.materials.append(owned(bpy.data.materials, f"Car {name}", make))
+        mesh.materials.append(owned(bpy.data.materials, f"Car {name}", partial(_material, name)))
     return mesh
+
+
+def _material(finish: str, name: str) -> Material:
+    material = new_material(name, lambda graph: _surface(graph, finish))
+    material.diffuse_color = (*_FINISHES[finish][0], 1.0)
+    return material
 
 
 def _surface(graph: Graph, finish: str) -> Socket:

@@ -60,7 +60,7 @@ def _glow(graph: Graph, facing: Socket, slope: Socket) -> Socket:
         .math("DOT_PRODUCT", geometry["Incoming"])
         .remap(-0.02, 0.35)
     )
-    return sunlight * (backlit * crest * steep * facing.remap(1.0, 0.5) * sun.z.remap(0.0, 0.3, 0.075, 0.3))
+    return sunlight * (backlit * crest * steep * facing.remap(1.0, 0.5) * sun.z.remap(0.0, 0.3, 0.055, 0.3))
 
 
 def _bed_pattern(graph: Graph, place: Socket, slope: Socket, depth: Socket, wind: Socket) -> Socket:
@@ -68,7 +68,7 @@ def _bed_pattern(graph: Graph, place: Socket, slope: Socket, depth: Socket, wind
     refracted = place + slope * depth.math("MINIMUM", 3.0) * 0.45
     fine, heads, reefs = (foam_texture(graph, refracted, metres) for metres in (7.0, 37.0, 210.0))
     growth = reefs.z * 0.8 + reefs.y * 0.7 + heads.y * 0.75 + fine.y * 0.3
-    is_reef = growth.smooth(1.34, 1.42) * depth.remap(0.7, 1.8)
+    is_reef = growth.smooth(1.31, 1.46) * depth.remap(0.7, 1.8)
     reef = graph.mix(heads.x * fine.y.remap(0.3, 0.7), (0.1, 0.11, 0.08), (0.75, 0.5, 0.25))
     warped = refracted + (graph.vector(fine.z, heads.y) - 0.5) * (0.7, 0.7, 0.0)
     cells = graph.node(
@@ -130,7 +130,7 @@ def _ocean(graph: Graph) -> None:
     path = depth * 2.0 / clarity
     clear = graph.vector(*((path * -rate).math("EXPONENT") for rate in ABSORPTION))
     bed = sand * _bed_pattern(graph, bent, waves["Slope"], depth, wind)
-    bubbles = glow_color * (foam["Amount"] * 0.16)
+    bubbles = glow_color * (foam["Amount"] ** 2.0 * 0.2)
     color = deep * (1.0 - clear) + bed * clear + bubbles
     body = graph.node(
         "BsdfDiffuse", {"Color": color, "Normal": graph.mix(0.35, _UP, normal).math("NORMALIZE")}
@@ -138,7 +138,12 @@ def _ocean(graph: Graph) -> None:
     glow = graph.node("Emission", {"Color": glow_color * _glow(graph, facing, waves["Slope"])}).out
     body = graph.node("AddShader", {0: body, 1: glow}).out
     transparent = graph.node("BsdfTransparent").out
-    seen_through = (path * -0.42).math("EXPONENT").math("MAXIMUM", hull.smooth(1.6, 0.1, 0.0, 0.72))
+    # Ripples break up what is seen of a hull under water.
+    glimpse = (
+        waves["Slope"].math("DOT_PRODUCT", graph.node("NewGeometry")["Incoming"]).remap(-0.1, 0.1, 0.4, 0.85)
+    )
+    near_hull = hull.smooth(1.6, 0.1) * glimpse * clarity.remap(0.0, 1.0, 0.3, 1.0)
+    seen_through = (path * -0.42).math("EXPONENT").math("MAXIMUM", near_hull)
     water = graph.mix(fresnel, graph.mix(seen_through, body, transparent), mirror)
 
     froth = graph.node(

@@ -92,7 +92,7 @@ def disturb(sheet: Sheet, layout: Layout, sea: Sea, course: Course, poses: Poses
     lift = np.cos(near.ring_phases - phase.take(near.ring_owners)) * near.ring_heights * liveliness
     np.add.at(sheet.positions.ravel(), near.ring_slots, lift)
     is_alone = sheet.churn is None
-    sheet.add_churn(near.collar_vertices, near.collar * (0.58 * liveliness))
+    sheet.add_churn(near.collar_vertices, near.collar * (0.7 * liveliness - 0.12))
     sheet.churn_source = f"{near.name} {liveliness}" if is_alone else ""
 
     owners, vertices, spacing = near.hollow

@@ -84,10 +84,10 @@ def from_cliffs(
     flown = since[live] - 0.35 * lasts[live] * delay
     ages = flown / (0.65 * lasts[live])
     out = np.moveaxis(seawards[cliff], -1, 0)
-    along, sideways = np.stack([-out[1], out[0]]), 2 * aside - 1
-    starts = np.moveaxis(places[cliff], -1, 0) + out * height[live] + along * sideways * 0.7 * shore.cell
+    along, sideways = np.stack([-out[1], out[0]]), aside + size - 1
+    starts = np.moveaxis(places[cliff], -1, 0) + out * height[live] + along * sideways * 1.3 * shore.cell
     # A plume is tallest in its middle, and most of its water stays low.
-    speed = 11.0 * np.sqrt(height[live]) * (0.12 + 0.88 * upward) * (1 - 0.6 * sideways**2)
+    speed = 14.0 * np.sqrt(height[live]) * (0.12 + 0.88 * upward) * (1 - 0.7 * np.abs(sideways))
     throw = (out * (0.05 + 0.3 * outward) + along * 0.15 * sideways) * speed
     positions = fly(
         np.concatenate([starts, np.full((1, *ages.shape), sea.level)]),
@@ -96,10 +96,10 @@ def from_cliffs(
         np.maximum(flown + instant.shutter, 0),
     )
     sizes = (
-        (0.7 + 0.3 * size)
-        * (1 - 0.7 * upward)
+        (1.1 - 0.7 * outward)
+        * (1 - 0.8 * upward)
         * smoothstep(0.0, 0.2, vigour[live] - shown)
         * smoothstep(1.0, 0.4, ages)
     )
-    sizes *= 3.6 * clumping(distances[cliff]) * (ages > 0)
+    sizes *= 3.7 * clumping(distances[cliff]) * (ages > 0)
     return Drops(positions.reshape(3, -1).T, sizes.ravel(), np.clip(ages, 0, 1).ravel())

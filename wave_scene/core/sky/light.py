@@ -147,7 +147,7 @@ def sky_light(settings: SkySettings) -> SkyLight:
         moonlit[2] *= 3
         dome = _mix(night, dome, moonlit)
         beam = night * _MOONLIGHT * np.array([[0.4], [0.12], [0.09]])
-        disc = night * np.array([3.0, 3.0, 2.8])
+        disc = night * np.array([7.0, 7.0, 6.5])
     # This stands in for the eye's adaptation: a real night is a million times darker than noon.
     brightness = math.exp(np.interp(degrees, (-13, -6, 0, 6, 20), np.log((0.024, 0.055, 0.15, 0.21, 0.33))))
     dome *= brightness

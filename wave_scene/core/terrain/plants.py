@@ -17,7 +17,7 @@ def models() -> list[Model]:
     random = np.random.default_rng(7)
     trunk = _tube(np.array([(0, 0, -1), (0.1, 0, 2), (0, 0.2, 3.2)]), np.array([0.25, 0.17, 0.08]), 4, _BARK)
     broadleaf = _joined(trunk, _crown(random, (0, 0, 2.9), (2.5, 2.5, 2.1), 12, 22, 0.52))
-    shrub = _crown(random, (0, 0, 0.45), (0.9, 0.9, 0.55), 7, 20, 0.17)
+    shrub = _crown(random, (0, 0, 0.3), (0.8, 0.8, 0.55), 10, 30, 0.1)
     return [broadleaf, _conifer(random), _palm(random), shrub, _boulder(random)]
 
 
