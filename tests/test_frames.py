@@ -155,7 +155,7 @@ def test_a_moved_file_keeps_its_textures(scene, tmp_path):
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "saved.blend"))
     (tmp_path / "elsewhere").mkdir()
     bpy.ops.wm.open_mainfile(filepath=str(shutil.move(tmp_path / "saved.blend", tmp_path / "elsewhere")))
-    assert len(bpy.data.images) == 2
+    assert sorted(bpy.data.images.keys()) == ["crate.png", "ripples.png", "water.png"]
     for image in bpy.data.images:
         assert image.packed_file and np.std(image.pixels[:4000][::4]) > 0.01
 

@@ -159,7 +159,8 @@ def test_waves_burst_on_a_cliff_once_a_period_and_not_on_a_beach():
     bursts_seen = [burst_drops(cliff, time) for time in times]
     drops, counts = np.vstack(bursts_seen), np.array([len(found) for found in bursts_seen])
     assert -25 < drops[:, 0].min() < drops[:, 0].max() < 0
-    assert 3 < drops[:, 2].max() < 15
+    # Spray from a wall rises to between two and ten wave heights.
+    assert 6 < drops[:, 2].max() < 30
     assert 60 / np.abs(np.fft.rfft(counts - counts.mean())).argmax() == PERIOD
     busiest = times[counts.argmax()]
     np.testing.assert_array_equal(burst_drops(cliff, busiest + 60), burst_drops(cliff, busiest))

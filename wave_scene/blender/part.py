@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic
 
 import bpy
 from bpy.types import Collection, Object, Scene
+from mathutils import Euler, Matrix
 
 from ..core.errors import WaveSceneError, unknown_name
 from ..core.settings import BLEND_FORMAT, Settings, declarations
@@ -115,9 +116,9 @@ class Part(Generic[Settings]):
     ) -> Object:
         """A new, built object. `handlers.refresh` then gives it the current frame."""
         obj = bpy.data.objects.new(self.label, self.new_data())
+        # The world matrix is otherwise stale until the next depsgraph update. Setting it rounds the others.
+        obj.matrix_world = Matrix.LocRotScale(location, Euler(rotation), scale)
         obj.location, obj.rotation_euler, obj.scale = location, rotation, scale
-        # The world matrix is otherwise stale until the next depsgraph update.
-        obj.matrix_world = obj.matrix_basis
         collection.objects.link(obj)
         with quietly():
             obj.wave_scene.role = self.role

@@ -10,7 +10,7 @@ from ..water.sea import Sea
 from ..water.shore import Shore, Train, trains_of
 from ..water.surf import Sites
 from .engine import Instant, uniforms
-from .spray import Drops, SpraySettings, clumping, fly, wind_over
+from .spray import Drops, SpraySettings, clumping, fly, singles, wind_over
 
 _AT_ONCE = 32
 # Each place is quiet for most of a period, so more are watched than can burst at once.
@@ -78,19 +78,20 @@ def from_cliffs(
         return None
 
     cliff = near[live]
+    since, lasts, height, vigour = (singles(values[live]) for values in (since, lasts, height, vigour))
     delay, aside, upward, outward, size, shown = uniforms(
         settings.seed, np.arange(count // _AT_ONCE), cliff + lives[live] * len(places), 6
     )
-    flown = since[live] - 0.35 * lasts[live] * delay
-    ages = flown / (0.65 * lasts[live])
-    out = np.moveaxis(seawards[cliff], -1, 0)
+    flown = since - 0.35 * lasts * delay
+    ages = flown / (0.65 * lasts)
+    out = np.moveaxis(singles(seawards[cliff]), -1, 0)
     along, sideways = np.stack([-out[1], out[0]]), aside + size - 1
-    starts = np.moveaxis(places[cliff], -1, 0) + out * height[live] + along * sideways * 1.3 * shore.cell
+    starts = np.moveaxis(singles(places[cliff]), -1, 0) + out * height + along * sideways * 1.3 * shore.cell
     # A plume is tallest in its middle, and most of its water stays low.
-    speed = 14.0 * np.sqrt(height[live]) * (0.12 + 0.88 * upward) * (1 - 0.7 * np.abs(sideways))
+    speed = 14.0 * np.sqrt(height) * (0.12 + 0.88 * upward) * (1 - 0.7 * np.abs(sideways))
     throw = (out * (0.05 + 0.3 * outward) + along * 0.15 * sideways) * speed
     positions = fly(
-        np.concatenate([starts, np.full((1, *ages.shape), sea.level)]),
+        np.concatenate([starts, np.full((1, *ages.shape), sea.level, np.float32)]),
         np.concatenate([throw, speed[None]]),
         0.5 * wind_over(sea),
         np.maximum(flown + instant.shutter, 0),
@@ -98,8 +99,8 @@ def from_cliffs(
     sizes = (
         (1.1 - 0.7 * outward)
         * (1 - 0.8 * upward)
-        * smoothstep(0.0, 0.2, vigour[live] - shown)
+        * smoothstep(0.0, 0.2, vigour - shown)
         * smoothstep(1.0, 0.4, ages)
     )
-    sizes *= 3.7 * clumping(distances[cliff]) * (ages > 0)
+    sizes *= 3.7 * clumping(singles(distances[cliff])) * (ages > 0)
     return Drops(positions.reshape(3, -1).T, sizes.ravel(), np.clip(ages, 0, 1).ravel())

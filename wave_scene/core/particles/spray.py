@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -58,10 +59,15 @@ def clumping(distance: Array) -> Array:
     return np.maximum(distance / 25.0, 1.0) ** 0.7
 
 
+def singles(values: Any) -> Array:
+    """One double among the operands would double the cost of the work on each drop."""
+    return np.asarray(values, np.float32)
+
+
 def fly(starts: Array, velocities: Array, wind: Array, seconds: Array) -> Array:
     """(3, ...) places after `seconds`, as drag hands each drop over to the wind."""
     carried, pulled = flight(seconds, _DRAG)
-    return starts + velocities * carried + np.multiply.outer([*(_DRAG * wind), -GRAVITY], pulled)
+    return starts + velocities * carried + np.multiply.outer(singles([*(_DRAG * wind), -GRAVITY]), pulled)
 
 
 def wind_over(sea: Sea) -> Array:
@@ -114,17 +120,15 @@ def from_crests(
     delay, aside, ahead, upward, scatter, size, shown = uniforms(
         settings.seed, np.arange(each), keys.ravel()[live, None], 7
     )
-    since = ((live // _CRESTS)[:, None] + fraction - delay) * breakers.step_seconds
+    since = (singles(live // _CRESTS + fraction)[:, None] - delay) * breakers.step_seconds
     ages = since / ((_LAUNCHES - 1) * breakers.step_seconds)
-    downwind = np.array([math.cos(state.wind_direction), math.sin(state.wind_direction), 0.0])[:, None, None]
-    crosswind, up = (
-        np.array([-downwind[1], downwind[0], downwind[2]]),
-        np.array([0.0, 0.0, 1.0])[:, None, None],
-    )
+    east, north = math.cos(state.wind_direction), math.sin(state.wind_direction)
+    downwind, crosswind, up = singles([(east, north, 0), (-north, east, 0), (0, 0, 1)])[..., None, None]
+    strengths = singles(strengths)
     # Drops leave in tufts along the crest.
-    tuft = 0.65 + 0.35 * np.sin(aside * 17.0 + keys.ravel()[live, None])
+    tuft = 0.65 + 0.35 * np.sin(aside * 17.0 + singles(keys.ravel()[live, None] % 101))
     starts = (
-        sea.parcels(*places.T).T[:, :, None]
+        singles(sea.parcels(*places.T).T[:, :, None])
         + crosswind * (aside - 0.5) * 4.5
         + downwind * (ahead + 2.0 * delay - 1.0)
     )
@@ -137,7 +141,7 @@ def from_crests(
         * smoothstep(1.0, 0.6, ages)
         * (ages > 0)
     )
-    sizes = sizes * clumping(np.hypot(*(places - viewer).T))[:, None]
+    sizes = sizes * clumping(singles(np.hypot(*(places - viewer).T)))[:, None]
     return Drops(positions.reshape(3, -1).T, sizes.ravel(), np.clip(ages, 0, 1).ravel())
 
 

@@ -53,6 +53,7 @@ class TriangleSurface:
     def __init__(self, points: Array, triangles: Array) -> None:
         self.triangles = triangles
         self._z = points[:, 2].copy()
+        self._relief = np.ptp(self._z) if len(points) else 0.0
         x, y = (points[:, axis].take(triangles.T) for axis in range(2))
         self._low = points[:, :2].min(axis=0, initial=np.inf)
         self._count = max(int((len(triangles) / 3) ** 0.5), 1)
@@ -92,7 +93,9 @@ class TriangleSurface:
             second, third = rates[0] * right + rates[1] * up, rates[2] * right + rates[3] * up
             hits = np.flatnonzero((second >= -_EDGE) & (third >= -_EDGE) & (second + third <= 1 + _EDGE))
             shares = np.stack([1 - second[hits] - third[hits], second[hits], third[hits]], axis=1)
-            order = np.argsort(self._blend(self._z, triangle[hits], shares))
+            # A triangle that a point just misses gives way to the neighbour that it is in.
+            missed = np.maximum(-shares.min(axis=1), 0) * self._relief
+            order = np.argsort(self._blend(self._z, triangle[hits], shares) - 4 * missed)
             hits = hits[order]
             found[point[hits]], weights[point[hits]] = triangle[hits], shares[order]
         return found, weights
