@@ -1,5 +1,6 @@
 """The ocean as Blender evaluates it."""
 
+import gc
 import math
 
 import bpy
@@ -11,6 +12,7 @@ from mathutils.bvhtree import BVHTree
 from wave_scene.blender import meshes
 from wave_scene.blender.problems import problem_of
 from wave_scene.blender.water import quality
+from wave_scene.core.water.sea import Sea
 from wave_scene.core.water.spectrum import SeaState
 
 SMALL = {"viewport_resolution": 48, "render_resolution": 64}
@@ -252,3 +254,16 @@ def test_the_beaufort_picker(scene):
     assert SeaState(settings.wind_speed, fetch=settings.fetch).significant_height == pytest.approx(
         3, rel=0.02
     )
+
+
+def test_a_frame_leaves_no_arrays_for_the_collector(scene):
+    add("water", viewport_resolution=32, render_resolution=32)
+    add("crate")
+    gc.collect()
+    gc.disable()
+    try:
+        for number in range(20):
+            scene.frame_set(number)
+        assert not [item for item in gc.get_objects() if type(item) is Sea and 0 < item.seconds < 0.7]
+    finally:
+        gc.enable()

@@ -130,3 +130,7 @@ class Frame:
         if key not in self._memos:
             self._memos[key] = make()
         return self._memos[key]
+
+    def release(self) -> None:
+        """Memos point back at the frame, so their arrays would pile up until Python's collector runs."""
+        self._memos.clear()

@@ -30,6 +30,7 @@ def animate(frame: Frame) -> None:
                     with problems.contained(obj):
                         part.animate(obj, frame)
         floaters.animate(frame)
+    frame.release()
 
 
 def refresh(scene: Scene) -> None:
