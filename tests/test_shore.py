@@ -183,3 +183,11 @@ def test_the_flat_sea_of_an_elevation_file_gets_a_bed_and_waves(scene, tmp_path)
     np.testing.assert_allclose(points[81:, 2], heights[0, 81:], atol=1e-3)
     assert points[76, 2] == pytest.approx(-5, abs=0.1) and points[0, 2] == pytest.approx(-30, abs=0.5)
     assert water.wave_scene.water_surface(points[10:60])[0].std() > 0.2
+
+
+def test_the_bed_falls_away_from_the_terrains_rim_with_no_shallows_beyond():
+    heights = np.full((100, 100), -30, np.float32)
+    heights[8:-8, 8:-8] = -2
+    shore = Shore(Bed((-200, -200), (200, 200), heights), 0.0, 200.0, False)
+    outwards = shore.depth[128, 128:][round(195 / shore.cell) :]
+    assert outwards[0] == pytest.approx(30) and (np.diff(outwards) > -1e-4).all() and outwards[-1] > 60

@@ -63,11 +63,13 @@ def _glow(graph: Graph, facing: Socket, slope: Socket) -> Socket:
     return sunlight * (backlit * crest * steep * facing.remap(1.0, 0.5) * sun.z.remap(0.0, 0.3, 0.055, 0.3))
 
 
-def _bed_pattern(graph: Graph, place: Socket, slope: Socket, depth: Socket, wind: Socket) -> Socket:
+def _bed_pattern(
+    graph: Graph, place: Socket, slope: Socket, depth: Socket, wind: Socket, fertility: Socket
+) -> Socket:
     """Reefs on sand, under a net of sunlight, all swaying with the ripples that they are seen through."""
     refracted = place + slope * depth.math("MINIMUM", 3.0) * 0.45
     fine, heads, reefs = (foam_texture(graph, refracted, metres) for metres in (7.0, 37.0, 210.0))
-    growth = reefs.z * 0.8 + reefs.y * 0.7 + heads.y * 0.75 + fine.y * 0.3
+    growth = reefs.z * 0.8 + reefs.y * 0.7 + heads.y * 0.75 + fine.y * 0.3 + fertility
     is_reef = growth.smooth(1.31, 1.46) * depth.remap(0.7, 1.8)
     reef = graph.mix(heads.x * fine.y.remap(0.3, 0.7), (0.1, 0.11, 0.08), (0.75, 0.5, 0.25))
     warped = refracted + (graph.vector(fine.z, heads.y) - 0.5) * (0.7, 0.7, 0.0)
@@ -129,7 +131,7 @@ def _ocean(graph: Graph) -> None:
     # The bed is partly seen and partly painted: EEVEE has no tinted transparency that keeps reflections.
     path = depth * 2.0 / clarity
     clear = graph.vector(*((path * -rate).math("EXPONENT") for rate in ABSORPTION))
-    bed = sand * _bed_pattern(graph, bent, waves["Slope"], depth, wind)
+    bed = sand * _bed_pattern(graph, bent, waves["Slope"], depth, wind, (noise.x - 0.52) * 0.9)
     bubbles = glow_color * (foam["Amount"] ** 2.0 * 0.2)
     color = deep * (1.0 - clear) + bed * clear + bubbles
     body = graph.node(

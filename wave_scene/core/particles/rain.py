@@ -31,12 +31,12 @@ class RainSettings:
     seed: int = seed_setting("Picks another set of drops")
     fall_speed: float = setting(8.0, "How fast drops fall", unit="m/s", min=0.5, max=50.0, static=True)
     streak: float = setting(
-        0.03, "A streak is as long as a drop falls in this time", unit="s", min=0.001, max=0.5, soft_max=0.1
+        0.01, "A streak is as long as a drop falls in this time", unit="s", min=0.001, max=0.5, soft_max=0.1
     )
     color: tuple[float, float, float] = setting(
         (1.0, 1.0, 1.0), "Tints the light that drops take from the sky", unit="color"
     )
-    opacity: float = setting(0.35, "How much a streak covers what is behind it", unit="factor")
+    opacity: float = setting(0.09, "How much a streak covers what is behind it", unit="factor")
 
 
 def amount(settings: RainSettings, weather: float) -> float:

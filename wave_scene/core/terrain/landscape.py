@@ -9,7 +9,7 @@ from ..cache import Recent
 from .drainage import Rivers
 from .erosion import BASE, Eroded, erode
 from .field import HeightField
-from .rasters import blurred, border, enlarged, noise, sampled
+from .rasters import blurred, border, enlarged, noise, sampled, steepness
 from .settings import TerrainSettings
 from .shapes import Coast, coordinates, plan, terraced
 from .steps import Working, finished
@@ -131,9 +131,14 @@ def _with_coast(
     deep = smoothstep(0.0, 0.12 * settings.size, offshore - reach)
     if settings.shape == "ISLAND":
         # The shallows must end within the terrain, and not show its square from above.
-        radius = np.hypot(*coordinates(len(relief)))
-        ragged = 0.12 * np.maximum(-coast.distance, 0) * (2 + np.tanh(forms.ripples))
-        deep = 1 - (1 - deep) * smoothstep(0.5, 0.42, radius + ragged)
+        out, room = (
+            np.maximum(-coast.distance, 1e-6),
+            np.maximum(0.5 - np.hypot(*coordinates(len(relief))), 0),
+        )
+        banks = enlarged(noise((settings.seed, 6), 32, 2, 7), len(relief))
+        share = out / (out + room)
+        share **= 1 + 0.5 * np.tanh(banks + 0.4 * forms.ripples)
+        deep = 1 - (1 - deep) * (1 - smoothstep(0.5, 1.0, share) ** 2)
     bed = shelf + (settings.depth - shelf) * deep
     heights = land - bed * (distance < 0)
     beach_zone = smoothstep(0.002, -0.004, forms.inland + 0.0015 * forms.ripples)
@@ -171,4 +176,5 @@ def with_sea_bed(landscape: Landscape, depth: float) -> Landscape:
     bed = (depth * np.tanh(blurred(drop, 2) / depth)).astype(np.float32)
     is_beach = (blurred(is_sea.astype(np.float32), 2) > 0) & (heights < _BEACH_HEIGHT)
     field = replace(landscape.field, heights=heights - bed * is_sea)
-    return replace(landscape, field=field, shore=is_beach.astype(np.float32))
+    rocky = smoothstep(0.08, 0.2, blurred(np.nan_to_num(steepness(heights, cell))))
+    return replace(landscape, field=field, shore=is_beach.astype(np.float32), rocky=rocky)

@@ -85,7 +85,9 @@ class Shore:
         known = level - bed.height_at(self._x, self._y).astype(np.float64)
         missing = np.isnan(known)
         rise = self.cell * max(_OUTER_SLOPE, 40.0 / self.reach)
-        beyond = slope_limited(np.where(missing, open_depth, np.maximum(known, _LEAST_DEPTH)), rise, rise)
+        # Only the terrain's rim counts: shallows further in would show beyond a rim that lies deep.
+        is_rim = ~missing & (slope_limited(~missing * 2.0, 1.0, 1.0) <= 1)
+        beyond = slope_limited(np.where(is_rim, np.maximum(known, _LEAST_DEPTH), open_depth), rise, rise)
         self.depth = np.where(missing, beyond, known).astype(np.float32)
         from_border = 1 - np.abs(steps) / self.reach
         edge = smoothstep(0.0, 0.8 * _MARGIN / (0.5 + _MARGIN), from_border).astype(np.float32)
