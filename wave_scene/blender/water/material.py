@@ -70,13 +70,19 @@ def _bed_pattern(
     refracted = place + slope * depth.math("MINIMUM", 3.0) * 0.45
     fine, heads, reefs = (foam_texture(graph, refracted, metres) for metres in (7.0, 37.0, 210.0))
     growth = reefs.z * 0.8 + reefs.y * 0.7 + heads.y * 0.75 + fine.y * 0.3 + fertility
-    is_reef = growth.smooth(1.31, 1.46) * depth.remap(0.7, 1.8)
+    blur = depth.remap(2.5, 9.0, 0.0, 0.22)
+    is_reef = growth.smooth(1.31 - blur, 1.46 + blur) * depth.remap(0.7, 1.8)
     reef = graph.mix(heads.x * fine.y.remap(0.3, 0.7), (0.1, 0.11, 0.08), (0.75, 0.5, 0.25))
     warped = refracted + (graph.vector(fine.z, heads.y) - 0.5) * (0.7, 0.7, 0.0)
     cells = graph.node(
         "TexVoronoi", {"Vector": warped, "Scale": 2.6}, voronoi_dimensions="2D", feature="F1"
     ).out
-    focus = depth.smooth(0.0, 0.8) * sun_light(graph)[1].y.remap(0.2, 1.2) * wind.remap(0.2, 2.0)
+    focus = (
+        depth.smooth(0.0, 0.8)
+        * depth.smooth(6.0, 2.5)
+        * sun_light(graph)[1].y.remap(0.2, 1.2)
+        * wind.remap(0.2, 2.0)
+    )
     net = graph.mix(focus, 1.0, cells.remap(0.2, 0.8) ** 4.0 * heads.z.remap(0.3, 0.7, 0.5, 1.7) + 0.8)
     return graph.mix(is_reef, (1.0, 1.0, 1.0), reef) * (net * (heads.z * 0.4 + 0.72))
 

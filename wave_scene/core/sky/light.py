@@ -154,7 +154,7 @@ def sky_light(settings: SkySettings) -> SkyLight:
 
     ambient = _average(dome)
     daylight = ambient + beam[0] * max(math.sin(elevation), 0.1) / (2 * math.pi)
-    grey = _mix(0.7 + 0.2 * storm, daylight, _luminance(daylight) * _STORM_GREY) * 0.75 * 0.38**storm
+    grey = _mix(0.7 + 0.2 * storm, daylight, _luminance(daylight) * _STORM_GREY) * 0.75 * 0.35**storm
     # Under cloud the light comes from the horizon; in fog it comes from everywhere.
     clouded = (
         np.array([[1.25], [1.3], [1.15], [0.9], [0.8]]) * grey * np.array([1.35, 1.0, 0.0])[:, None, None]

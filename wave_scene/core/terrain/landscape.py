@@ -133,12 +133,12 @@ def _with_coast(
         # The shallows must end within the terrain, and not show its square from above.
         out, room = (
             np.maximum(-coast.distance, 1e-6),
-            np.maximum(0.5 - np.hypot(*coordinates(len(relief))), 0),
+            np.maximum(0.495 - np.hypot(*coordinates(len(relief))), 0),
         )
         banks = enlarged(noise((settings.seed, 6), 32, 2, 7), len(relief))
         share = out / (out + room)
         share **= 1 + 0.5 * np.tanh(banks + 0.4 * forms.ripples)
-        deep = 1 - (1 - deep) * (1 - smoothstep(0.5, 1.0, share) ** 2)
+        deep = 1 - (1 - deep) * (1 - smoothstep(0.42, 1.0, share) ** 2)
     bed = shelf + (settings.depth - shelf) * deep
     heights = land - bed * (distance < 0)
     beach_zone = smoothstep(0.002, -0.004, forms.inland + 0.0015 * forms.ripples)
