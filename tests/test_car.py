@@ -172,3 +172,16 @@ def test_what_cannot_drive_is_refused(scene):
     with pytest.raises(RuntimeError, match="10 minutes at most"):
         add("car")
     assert len(scene.objects) == 5
+
+
+def test_as_an_animated_body_it_pushes_things_over(scene):
+    add_plain(scene).wave_scene.terrain.collider = True
+    car = add("car", speed=5)
+    bpy.ops.rigidbody.object_add(type="PASSIVE")
+    car.rigid_body.kinematic, car.rigid_body.collision_shape = True, "CONVEX_HULL"
+    bpy.data.objects.remove(car.children[0])
+    bpy.ops.wave_scene.rebuild()
+    bpy.ops.mesh.primitive_cube_add(location=(0, 8, 1.2))
+    bpy.ops.rigidbody.object_add()
+    assert [place(bpy.context.object, frame) for frame in range(1, 97)][-1][1] > 12
+    assert [wheel.rigid_body for wheel in car.children] == [None] * 4

@@ -9,9 +9,7 @@ from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 
 from wave_scene.blender import meshes
-from wave_scene.blender.frame import Frame
 from wave_scene.blender.problems import problem_of
-from wave_scene.blender.terrain.heights import height_grid
 from wave_scene.blender.terrain.part import TERRAIN
 from wave_scene.core.settings import declarations
 from wave_scene.core.terrain import cover
@@ -54,7 +52,8 @@ def dig(terrain, radius):
 
 
 def ground(terrain, x, y):
-    return height_grid(terrain, Frame(bpy.context.scene, bpy.context.evaluated_depsgraph_get()), x, y)
+    x, y = np.broadcast_arrays(x, y)
+    return terrain.wave_scene.ground_height(np.column_stack([x.ravel(), y.ravel()])).reshape(x.shape)
 
 
 @given(st.integers(0, 999), st.integers(3, 30), st.integers(3, 30), st.sampled_from([2, 1000]))

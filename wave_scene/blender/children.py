@@ -21,9 +21,16 @@ def ensure(obj: Object, key: str, new_data: Callable[[str], ID]) -> Object:
     elif child.data.users > 1:
         child.data = child.data.copy()
     if not child.users_collection:
-        for collection in obj.users_collection:
-            collection.objects.link(child)
+        link_beside(obj, child)
     return child
+
+
+def link_beside(obj: Object, child: Object) -> None:
+    """In the collections of `obj`, but for a rigid-body world's, which would make the child a body too."""
+    physics = {scene.rigidbody_world.collection for scene in bpy.data.scenes if scene.rigidbody_world}
+    for collection in obj.users_collection:
+        if collection not in physics:
+            collection.objects.link(child)
 
 
 def remove(obj: Object, key: str) -> None:

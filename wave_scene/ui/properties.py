@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy import props
 from bpy.types import Context, PropertyGroup
 
@@ -12,8 +13,10 @@ from ..blender.floaters import FLOATER
 from ..blender.frame import Frame
 from ..blender.part import Part
 from ..blender.parts import PARTS
+from ..blender.terrain.heights import height_grid
 from ..blender.water import surfaces
 from ..core.arrays import Array
+from ..core.errors import WaveSceneError
 from ..core.settings import Setting, declarations
 
 _UNITS: dict[str, dict[str, str]] = {
@@ -85,8 +88,25 @@ def _water_surface(
     group: PropertyGroup, points: Any, time: float | None = None
 ) -> tuple[Array, Array, Array]:
     """The water's height, unit normal and velocity at world points, now or at `time` in seconds."""
-    frame = Frame(bpy.context.scene, bpy.context.evaluated_depsgraph_get())
-    return surfaces.sample(group.id_data.original, frame, points, time)
+    return surfaces.sample(group.id_data.original, _present_frame(), *_places(points), time)
+
+
+def _ground_height(group: PropertyGroup, points: Any) -> Array:
+    """The world height of this mesh's visible surface at world points."""
+    if group.id_data.type != "MESH":
+        raise WaveSceneError(f"'{group.id_data.name}' has no ground. Ask a terrain, or another mesh.")
+    return height_grid(group.id_data.original, _present_frame(), *_places(points))
+
+
+def _present_frame() -> Frame:
+    return Frame(bpy.context.scene, bpy.context.evaluated_depsgraph_get())
+
+
+def _places(points: Any) -> tuple[Array, Array]:
+    places = np.atleast_2d(np.asarray(points, float))
+    if places.ndim != 2 or places.shape[1] not in (2, 3) or not np.isfinite(places).all():
+        raise WaveSceneError("Points must be finite (x, y) or (x, y, z) rows.")
+    return places[:, 0], places[:, 1]
 
 
 _GROUPS = {
@@ -118,6 +138,7 @@ _ObjectSettings = _group_class(
         },
     },
     water_surface=_water_surface,
+    ground_height=_ground_height,
 )
 
 classes = (*_GROUPS.values(), _ObjectSettings)

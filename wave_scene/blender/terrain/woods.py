@@ -9,7 +9,7 @@ from bpy.types import Mesh, Object
 
 from ...core.terrain import plants
 from ...core.terrain.settings import TerrainSettings
-from .. import meshes, versions
+from .. import children, meshes, versions
 from ..datablocks import key_of, owned, stamp, texture
 from ..nodes import Graph, Socket, new_material, node_group
 from ..sky.haze import with_haze
@@ -28,9 +28,7 @@ def ensure(terrain: Object, settings: TerrainSettings) -> None:
     if woods is None:
         woods = stamp(bpy.data.objects.new("Woods", owned(bpy.data.meshes, _KEY, _models)), _KEY)
         woods.parent, woods.hide_select = terrain, True
-        physics = {scene.rigidbody_world.collection for scene in bpy.data.scenes if scene.rigidbody_world}
-        for collection in set(terrain.users_collection) - physics:
-            collection.objects.link(woods)
+        children.link_beside(terrain, woods)
     modifier = woods.modifiers.get(_KEY) or woods.modifiers.new(_KEY, "NODES")
     if modifier.node_group is None:
         modifier.node_group = _scatter()

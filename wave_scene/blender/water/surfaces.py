@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from bpy.types import Object
@@ -133,13 +132,10 @@ def _keyed(obj: Object, prefix: str, number: float) -> dict[str, float]:
     }
 
 
-def sample(obj: Object, frame: Frame, points: Any, time: float | None) -> tuple[Array, Array, Array]:
+def sample(obj: Object, frame: Frame, x: Array, y: Array, time: float | None) -> tuple[Array, Array, Array]:
     """What `object.wave_scene.water_surface` returns."""
     if role_of(obj) != "WATER":
         raise WaveSceneError(f"'{obj.name}' is not water. Ask an object made by Add Water.")
-    places = np.atleast_2d(np.asarray(points, float))
-    if places.ndim != 2 or places.shape[1] not in (2, 3) or not np.isfinite(places).all():
-        raise WaveSceneError("Points must be finite (x, y) or (x, y, z) rows.")
     surface = of_water(obj, frame)
     if time is not None:
         keyed = _keyed(obj, _PATH, time * frame.fps)
@@ -149,7 +145,6 @@ def sample(obj: Object, frame: Frame, points: Any, time: float | None) -> tuple[
         skies = [_keyed(sky, "wave_scene.sky.", time * frame.fps) for sky in frame.objects("SKY")[:1]]
         weather = skies[0].get("weather", frame.weather) if skies else 0.0
         surface = Surface(obj, frame, replace(surface.settings, **numbers), time, weather)
-    x, y = places[:, 0], places[:, 1]
     results = surface.sample(x, y)
     for values in results:
         values[~surface.covers(x, y)] = np.nan
