@@ -62,7 +62,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", default=everything, help="presets, or 'loop' (default: all)")
     parser.add_argument("--engine", choices=ENGINES, help="default: both")
-    parser.add_argument("--samples", type=int, default=8)
+    parser.add_argument("--samples", type=int, default=12)
     options = parser.parse_args()
     for name in options.names:
         if name == "loop":
