@@ -220,7 +220,8 @@ def key(obj, path):
     obj.keyframe_insert(path)
     # Blender shows a new key on the other users of a shared action only from the next frame change.
     if obj.animation_data.action.users > 1:
-        bpy.context.scene.frame_set(bpy.context.scene.frame_current)
+        for scene in sorted(bpy.data.scenes, key=lambda scene: scene == bpy.context.scene):
+            scene.frame_set(scene.frame_current)
 
 
 def is_keyed(obj, path):

@@ -92,7 +92,7 @@ def setting(default: Any, tooltip: str, **options: Any) -> Any:
 
 def seed_setting(tooltip: str, **options: Any) -> Any:
     # A keyframe holds whole numbers exactly only up to the slider's end.
-    return setting(0, tooltip, **({"min": 0, "max": 2**31 - 1, "soft_max": 2**24} | options))
+    return setting(0, tooltip, **({"min": 0, "max": 2**31 - 1, "soft_max": 2**23} | options))
 
 
 @functools.cache

@@ -18,12 +18,16 @@ from .part import TERRAIN
 _surfaces: Recent[GridSurface | TriangleSurface] = Recent(4)
 
 
+def catch_up(obj: Object, frame: Frame) -> None:
+    """Water moves before terrain does, and must not see the last frame's."""
+    if role_of(obj) == TERRAIN.role and obj.mode != "EDIT" and not obj.wave_scene.is_baked:
+        TERRAIN.animate(obj, frame)
+
+
 def height_grid(obj: Object, frame: Frame, x: Any, y: Any) -> Array:
     """World z of the mesh `obj` at world `x` and `y`, which broadcast; NaN off it and in its holes."""
     x, y = np.broadcast_arrays(np.asarray(x, float), np.asarray(y, float))
-    if role_of(obj) == TERRAIN.role and obj.mode != "EDIT" and not obj.wave_scene.is_baked:
-        # Water moves before terrain does, and must not see the last frame's.
-        TERRAIN.animate(obj, frame)
+    catch_up(obj, frame)
     matrix = np.array(frame.matrix(obj))
     (xx, xy, xz, shift_x), (yx, yy, yz, shift_y), (zx, zy, zz, shift_z) = matrix[:3]
     east, north, area = x.ravel() - shift_x, y.ravel() - shift_y, xx * yy - xy * yx

@@ -11,7 +11,7 @@ from ...core.water.shore import Bed
 from .. import meshes, offsets, revisions
 from ..frame import Frame
 from ..part import role_of
-from ..terrain.heights import height_grid, visible_mesh
+from ..terrain.heights import catch_up, height_grid, visible_mesh
 
 _SAMPLES = 640
 _by_revision: Recent[Bed | None] = Recent(6)
@@ -36,6 +36,8 @@ def bed_under(water: Object, frame: Frame) -> Bed | None:
     terrains = terrains_under(water, frame)
     if not terrains:
         return None
+    for obj in terrains:
+        catch_up(obj, frame)
     key = tuple(
         (revisions.revision(obj), frame.matrix(obj).copy().freeze(), obj.animation_data and frame.number)
         for obj in terrains
@@ -44,9 +46,6 @@ def bed_under(water: Object, frame: Frame) -> Bed | None:
 
 
 def _sample(terrains: list[Object], frame: Frame) -> Bed | None:
-    # Asking for one height brings a keyframed terrain up to this frame.
-    for obj in terrains:
-        height_grid(obj, frame, 0.0, 0.0)
     solid = [obj for obj in terrains if visible_mesh(obj, frame).polygons]
     if not solid:
         return None
