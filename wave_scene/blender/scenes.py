@@ -20,7 +20,7 @@ from .part import quietly, role_of, with_role
 from .parts import PARTS
 from .sky.world import is_sky_world
 from .terrain import car
-from .terrain.heights import height_grid
+from .terrain.heights import highest
 
 _BY_NAME = {part.name: part for part in PARTS}
 _PRESET = "preset"
@@ -173,14 +173,12 @@ def _placed(placement: Placement | CameraSettings, scene: Scene, terrains: list[
     x, y, z = placement.location
     if not placement.on_ground:
         return x, y, z
-    frame = Frame(scene)
-    heights = [height_grid(obj, frame, np.array([x]), np.array([y])).item() for obj in terrains]
-    heights = [height for height in heights if math.isfinite(height)]
-    if not heights:
+    ground = highest(terrains, Frame(scene), np.array([x]), np.array([y])).item()
+    if not math.isfinite(ground):
         raise WaveSceneError(
             f"The preset has no terrain at ({x:g}, {y:g}). Move that, or remove 'on_ground'."
         )
-    return x, y, z + max(heights)
+    return x, y, z + ground
 
 
 def capture_preset(scene: Scene, name: str, description: str = "") -> tuple[Preset, list[str]]:

@@ -17,7 +17,7 @@ from .. import children, keyframes, meshes, offsets, revisions
 from ..frame import Frame
 from ..part import Part, role_of
 from . import car_looks, drive
-from .heights import height_grid, visible_mesh
+from .heights import highest, visible_mesh
 from .part import TERRAIN
 
 DRIVEN_PATHS = ("delta_location", "delta_rotation_euler")
@@ -125,8 +125,7 @@ def _colliders(car: Object, scene: Scene) -> list[Object]:
 
 def _ground(frame: Frame, points: Array) -> Array:
     """The highest terrain at each of (n, 2) points, or NaN."""
-    heights = [height_grid(obj, frame, *points.T) for obj in frame.objects(TERRAIN.role)]
-    return np.fmax.reduce([np.full(len(points), np.nan), *heights])
+    return highest(frame.objects(TERRAIN.role), frame, points[:, 0], points[:, 1])
 
 
 def _is_ground_unchanged(frame: Frame, trail: Array) -> bool:

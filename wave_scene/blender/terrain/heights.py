@@ -40,6 +40,11 @@ def height_grid(obj: Object, frame: Frame, x: Any, y: Any) -> Array:
     return (heights * zz + zx * local_x + zy * local_y + shift_z).reshape(x.shape)
 
 
+def highest(objects: list[Object], frame: Frame, x: Array, y: Array) -> Array:
+    """As `height_grid`, for whichever of `objects` is on top."""
+    return np.fmax.reduce([np.full(x.shape, np.nan), *(height_grid(obj, frame, x, y) for obj in objects)])
+
+
 def visible_mesh(obj: Object, frame: Frame) -> Any:
     """The original, unless something alters it: that alone is current once the handler has written to it."""
     if obj.data.is_editmode:

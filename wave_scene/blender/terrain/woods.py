@@ -10,7 +10,7 @@ from bpy.types import Mesh, Object
 from ...core.terrain import plants
 from ...core.terrain.settings import TerrainSettings
 from .. import children, meshes, versions
-from ..datablocks import key_of, owned, stamp, texture
+from ..datablocks import owned, stamp, texture
 from ..nodes import Graph, Socket, new_material, node_group
 from ..sky.haze import with_haze
 from . import material
@@ -20,7 +20,7 @@ _GROUND_PER_TREE = 19.0
 
 
 def ensure(terrain: Object, settings: TerrainSettings) -> None:
-    woods = next((child for child in terrain.children if key_of(child) == _KEY), None)
+    woods = children.by_key(terrain).get(_KEY)
     if not settings.trees:
         if woods:
             bpy.data.objects.remove(woods)

@@ -11,7 +11,7 @@ from ...core.water.shore import Bed
 from .. import meshes, offsets, revisions
 from ..frame import Frame
 from ..part import role_of
-from ..terrain.heights import catch_up, height_grid, visible_mesh
+from ..terrain.heights import catch_up, highest, visible_mesh
 
 _SAMPLES = 640
 _by_revision: Recent[Bed | None] = Recent(6)
@@ -61,7 +61,7 @@ def _sample(terrains: list[Object], frame: Frame) -> Bed | None:
     inset = (high - low) * 1e-5
     low, high = low + inset, high - inset
     x, y = np.meshgrid(*np.linspace(low, high, _SAMPLES).T)
-    heights = np.fmax.reduce([height_grid(obj, frame, x, y) for obj in solid]).astype(np.float32)
+    heights = highest(solid, frame, x, y).astype(np.float32)
     bed = Bed(tuple(low.tolist()), tuple(high.tolist()), heights, zlib.crc32(heights.tobytes()))
     # An update that changed no height keeps the shore that was solved for the same bed.
     return _by_content.get((bed.low, bed.high, bed.checksum), lambda: bed)

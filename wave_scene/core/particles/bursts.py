@@ -79,13 +79,13 @@ def from_cliffs(
 
     cliff = near[live]
     since, lasts, height, vigour = (singles(values[live]) for values in (since, lasts, height, vigour))
-    delay, aside, upward, outward, size, shown = uniforms(
+    delay, aside, upward, outward, scatter, shown = uniforms(
         settings.seed, np.arange(count // _AT_ONCE), cliff + lives[live] * len(places), 6
     )
     flown = since - 0.35 * lasts * delay
     ages = flown / (0.65 * lasts)
     out = np.moveaxis(singles(seawards[cliff]), -1, 0)
-    along, sideways = np.stack([-out[1], out[0]]), aside + size - 1
+    along, sideways = np.stack([-out[1], out[0]]), aside + scatter - 1
     starts = np.moveaxis(singles(places[cliff]), -1, 0) + out * height + along * sideways * 1.3 * shore.cell
     # A plume is tallest in its middle, and most of its water stays low.
     speed = 14.0 * np.sqrt(height) * (0.12 + 0.88 * upward) * (1 - 0.7 * np.abs(sideways))

@@ -43,6 +43,8 @@ class _Landforms:
     coast: Coast | None
     inland: Array
     ripples: Array
+    banks: Array | None
+    """Round an island: 1 where shallows may lie, falling to 0 at the terrain's edge."""
 
 
 # A slot stays empty if its work is cancelled.
@@ -64,8 +66,19 @@ def prepare(settings: TerrainSettings) -> Working[_Landforms]:
         if coast:
             coast = Coast(enlarged(coast.distance, count), np.clip(enlarged(coast.rocky, count), 0, 1))
         ripples = enlarged(noise((seed, 5), BASE, 6, 70, 1.7), count)
-        slot.append(_Landforms(np.maximum(plain, 0), eroded, coast, enlarged(land.inland, count), ripples))
+        banks = _banks(seed, coast, ripples) if coast and shape == "ISLAND" else None
+        inland = enlarged(land.inland, count)
+        slot.append(_Landforms(np.maximum(plain, 0), eroded, coast, inland, ripples, banks))
     return slot[0]
+
+
+def _banks(seed: int, coast: Coast, ripples: Array) -> Array:
+    """The shallows must end within the terrain, and not show its square from above."""
+    out = np.maximum(-coast.distance, 1e-6)
+    room = np.maximum(0.495 - np.hypot(*coordinates(len(ripples))), 0)
+    share = out / (out + room)
+    share **= 1 + 0.5 * np.tanh(enlarged(noise((seed, 6), 32, 2, 7), len(ripples)) + 0.4 * ripples)
+    return 1 - smoothstep(0.42, 1.0, share) ** 2
 
 
 def generate(settings: TerrainSettings) -> Landscape:
@@ -129,16 +142,8 @@ def _with_coast(
     shelf *= 1 + forms.ripples * smoothstep(0.0, 0.04, -coast.distance) * 0.08
     reach = settings.shelf_width * (1 + 0.06 * forms.ripples)
     deep = smoothstep(0.0, 0.12 * settings.size, offshore - reach)
-    if settings.shape == "ISLAND":
-        # The shallows must end within the terrain, and not show its square from above.
-        out, room = (
-            np.maximum(-coast.distance, 1e-6),
-            np.maximum(0.495 - np.hypot(*coordinates(len(relief))), 0),
-        )
-        banks = enlarged(noise((settings.seed, 6), 32, 2, 7), len(relief))
-        share = out / (out + room)
-        share **= 1 + 0.5 * np.tanh(banks + 0.4 * forms.ripples)
-        deep = 1 - (1 - deep) * (1 - smoothstep(0.42, 1.0, share) ** 2)
+    if forms.banks is not None:
+        deep = 1 - (1 - deep) * forms.banks
     bed = shelf + (settings.depth - shelf) * deep
     heights = land - bed * (distance < 0)
     beach_zone = smoothstep(0.002, -0.004, forms.inland + 0.0015 * forms.ripples)
