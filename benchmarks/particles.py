@@ -5,7 +5,7 @@ from collections.abc import Callable
 import bpy
 from bpy.types import Object, Scene
 
-from wave_scene.blender import meshes
+from wave_scene.blender.lib import meshes
 
 from .timing import (
     Work,

@@ -13,7 +13,7 @@ def scene():
     import bpy
 
     import wave_scene
-    from wave_scene.blender.problems import problem_of
+    from wave_scene.blender.engine.problems import problem_of
 
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     wave_scene.register()

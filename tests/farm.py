@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 from helpers import read_picture
 
-from wave_scene.blender.render.job import blender_command
+from wave_scene.blender.output.render.job import blender_command
 
 SCRIPTS = Path(__file__).with_name("scripts")
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from wave_scene.blender import meshes, versions
-from wave_scene.blender.datablocks import uniform_names
+from wave_scene.blender.lib import meshes, versions
+from wave_scene.blender.lib.datablocks import uniform_names
 
 ENGINES = {"cycles": "CYCLES", "eevee": versions.EEVEE}
 # Settings that make each part quick.

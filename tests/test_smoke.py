@@ -6,9 +6,9 @@ import pytest
 from helpers import add, render, set_up_render
 
 import wave_scene
-from wave_scene.blender import versions
-from wave_scene.blender.parts import PARTS
-from wave_scene.blender.problems import problem_of
+from wave_scene.blender.engine.problems import problem_of
+from wave_scene.blender.lib import versions
+from wave_scene.blender.scenes.registry import PARTS
 
 
 def test_a_saved_scene_moves_and_renders_to_video(scene, tmp_path):

@@ -9,7 +9,7 @@ import bpy
 from PIL import Image
 
 import wave_scene
-from wave_scene.blender import versions
+from wave_scene.blender.lib import versions
 from wave_scene.files.bundled import PRESETS
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs/images"

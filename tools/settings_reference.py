@@ -9,8 +9,8 @@ from typing import Any
 import bpy
 
 import wave_scene
-from wave_scene.blender.floaters import FLOATER
-from wave_scene.blender.parts import PARTS
+from wave_scene.blender.parts.floating.floaters import FLOATER
+from wave_scene.blender.scenes.registry import PARTS
 from wave_scene.core.settings import Setting, declarations
 from wave_scene.files.presets import CameraSettings, Placement, Shot
 

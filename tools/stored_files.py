@@ -15,11 +15,12 @@ import numpy as np
 from bpy.types import Object, Scene
 
 import wave_scene
-from wave_scene.blender import meshes, scenes
-from wave_scene.blender.floaters import FLOATER, is_floater
-from wave_scene.blender.frame import scene_objects
-from wave_scene.blender.part import role_of
-from wave_scene.blender.parts import PARTS
+from wave_scene.blender.engine.frame import scene_objects
+from wave_scene.blender.engine.part import role_of
+from wave_scene.blender.lib import meshes
+from wave_scene.blender.parts.floating.floaters import FLOATER, is_floater
+from wave_scene.blender.scenes import presets
+from wave_scene.blender.scenes.registry import PARTS
 from wave_scene.core.settings import BLEND_FORMAT
 from wave_scene.files.presets import preset_text
 
@@ -97,7 +98,7 @@ def main() -> None:
         raise SystemExit(f"{blend} exists, and must stay as it is.")
     scene = empty_scene()
     _build(scene)
-    preset.write_text(preset_text(scenes.capture_preset(scene, preset.stem)[0]))
+    preset.write_text(preset_text(presets.capture_preset(scene, preset.stem)[0]))
     scene.objects["Water"].wave_scene.water.bounded = True
     # An endless sea, which the preset has, and the textures would be most of the file.
     bpy.data.batch_remove(list(bpy.data.images))

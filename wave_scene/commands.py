@@ -14,10 +14,11 @@ import bpy
 from bpy.types import Scene
 from tqdm import tqdm
 
-from .blender import preset_library, scenes, versions
-from .blender.render import checks, devices, movie
-from .blender.render.job import Job
-from .blender.render.outputs import Outputs, numbered_frames
+from .blender.lib import versions
+from .blender.output.render import checks, devices, movie
+from .blender.output.render.job import Job
+from .blender.output.render.outputs import Outputs, numbered_frames
+from .blender.scenes import preset_library, presets
 from .core.errors import WaveSceneError
 
 _ENGINES = {"cycles": "CYCLES", "eevee": versions.EEVEE}
@@ -118,7 +119,7 @@ def _load(source: str) -> None:
         else:
             preset = preset_library.load_preset(path if is_file else source)
             bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-            scenes.add_preset(bpy.context.scene, preset)
+            presets.add_preset(bpy.context.scene, preset)
 
 
 def _set_quality(scene: Scene, engine: str | None, size: tuple[int, ...] | None, samples: int | None) -> None:

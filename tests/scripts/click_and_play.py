@@ -8,7 +8,7 @@ import numpy as np
 
 from tests.helpers import attribute, set_up_render
 from tools.in_blender import screen
-from wave_scene.blender.part import with_role
+from wave_scene.blender.engine.part import with_role
 
 
 def keep_view_solid(*_arguments):

@@ -14,9 +14,9 @@ import numpy as np
 
 from tests.helpers import ENGINES, read_picture, set_up_render
 from tools.in_blender import screen
-from wave_scene.blender.part import with_role
-from wave_scene.blender.render.job import Job
-from wave_scene.blender.render.outputs import Outputs, numbered_frames
+from wave_scene.blender.engine.part import with_role
+from wave_scene.blender.output.render.job import Job
+from wave_scene.blender.output.render.outputs import Outputs, numbered_frames
 
 _LEVEL = 1 / 255
 

@@ -7,8 +7,10 @@ from typing import Any
 
 import bpy
 
-from ..blender import handlers, revisions, write_access
-from ..blender.render import safety
+from ..blender.engine import revisions
+from ..blender.lib import write_access
+from ..blender.output.render import safety
+from ..blender.scenes import handlers
 from . import (
     add_parts,
     baking,

@@ -5,9 +5,9 @@ from typing import Any
 import bpy
 from bpy.types import Context, Menu, Operator
 
-from ..blender import handlers
-from ..blender.part import Part, read_settings, role_of
-from ..blender.parts import PARTS
+from ..blender.engine.part import Part, read_settings, role_of
+from ..blender.scenes import handlers
+from ..blender.scenes.registry import PARTS
 from . import terrain
 from .operators import Action, in_object_mode, select_only, setting_arguments
 from .rows import draw_settings

@@ -3,7 +3,7 @@
 import bpy
 from bpy.types import Context, Operator, Panel
 
-from ..blender.bake import channels, state
+from ..blender.output.bake import channels, state
 from ..core.errors import WaveSceneError
 from .operators import Action, LongAction, Steps, in_object_mode
 from .rows import draw_text

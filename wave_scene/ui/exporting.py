@@ -6,8 +6,8 @@ import bpy
 from bpy.props import BoolProperty, FloatProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, Menu, Operator, Panel, UILayout
 
-from ..blender.export import gltf, loop, terrain
-from ..blender.part import role_of
+from ..blender.engine.part import role_of
+from ..blender.output.export import gltf, loop, terrain
 from .operators import Action, LongAction, Steps, in_object_mode
 from .sidebar import SidebarPanel
 

@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from bpy.types import Context, Object, Operator, Panel
 
-from ..blender import floaters, handlers, hulls
-from ..blender.floaters import FLOATER
-from ..blender.frame import Frame
-from ..blender.part import check_format, quietly, role_of
-from ..blender.problems import problem_of
+from ..blender.engine.frame import Frame
+from ..blender.engine.part import check_format, quietly, role_of
+from ..blender.engine.problems import problem_of
+from ..blender.parts.floating import floaters, hulls
+from ..blender.parts.floating.floaters import FLOATER
+from ..blender.scenes import handlers
 from ..core.errors import WaveSceneError
 from ..core.floating.settings import FloaterSettings
 from .operators import Action, in_object_mode, setting_arguments

@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 from bpy.types import Context, Event, Object
 
-from ..blender.datablocks import transaction
+from ..blender.lib.datablocks import transaction
 from ..core.errors import WaveSceneError
 from ..core.settings import declarations
 from .properties import make_property

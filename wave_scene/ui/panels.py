@@ -2,8 +2,8 @@
 
 from bpy.types import Context, Panel
 
-from ..blender.parts import PARTS
-from ..blender.problems import problem_of
+from ..blender.engine.problems import problem_of
+from ..blender.scenes.registry import PARTS
 from . import terrain, water
 from .add_parts import active_part
 from .rows import draw_settings, draw_text

@@ -8,13 +8,14 @@ import numpy as np
 from bpy import props
 from bpy.types import Context, PropertyGroup
 
-from ..blender import handlers, revisions
-from ..blender.floaters import FLOATER
-from ..blender.frame import Frame
-from ..blender.part import Part
-from ..blender.parts import PARTS
-from ..blender.terrain.heights import height_grid
-from ..blender.water import surfaces
+from ..blender.engine import revisions
+from ..blender.engine.frame import Frame
+from ..blender.engine.part import Part
+from ..blender.parts.floating.floaters import FLOATER
+from ..blender.parts.water import surfaces
+from ..blender.scenes import handlers
+from ..blender.scenes.registry import PARTS
+from ..blender.world.ground import height_grid
 from ..core.arrays import Array
 from ..core.errors import WaveSceneError
 from ..core.settings import Setting, declarations

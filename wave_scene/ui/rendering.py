@@ -6,9 +6,9 @@ import bpy
 from bpy.props import EnumProperty
 from bpy.types import Context, Operator, Panel, UILayout
 
-from ..blender.render import checks
-from ..blender.render.job import Job
-from ..blender.render.outputs import scene_outputs
+from ..blender.output.render import checks
+from ..blender.output.render.job import Job
+from ..blender.output.render.outputs import scene_outputs
 from ..core.errors import WaveSceneError
 from .operators import Action
 from .rows import draw_text

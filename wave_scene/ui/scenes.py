@@ -11,8 +11,8 @@ import bpy.utils.previews
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Area, Context, Event, Operator, Panel
 
-from ..blender import cameras, preset_library, scenes
-from ..blender.part import role_of
+from ..blender.engine.part import role_of
+from ..blender.scenes import cameras, preset_library, presets
 from ..core.errors import WaveSceneError
 from . import sky
 from .operators import Action, in_object_mode, select_only
@@ -110,7 +110,7 @@ class WAVE_SCENE_OT_add_water_scene(Action, Operator):
         preset = preset_library.load_preset(
             Path(bpy.path.abspath(self.filepath)) if self.filepath else self.preset
         )
-        collection, notes = scenes.add_preset(context.scene, preset)
+        collection, notes = presets.add_preset(context.scene, preset)
         parts = [obj for obj in collection.objects if role_of(obj) != "NONE"]
         if parts:
             # Active for its settings, but with no outline across the picture.
@@ -139,7 +139,7 @@ class WAVE_SCENE_OT_save_preset(Action, Operator):
 
     def run(self, context: Context) -> None:
         context.view_layer.update()
-        preset, lost = scenes.capture_preset(context.scene, self.name.strip(), self.summary)
+        preset, lost = presets.capture_preset(context.scene, self.name.strip(), self.summary)
         path = preset_library.save_preset(preset, overwrite=self.overwrite)
         context.window_manager.wave_scene_preset = path.stem
         if lost:

@@ -2,10 +2,10 @@
 
 from bpy.types import Context, Operator, UILayout
 
-from ..blender import handlers
-from ..blender.part import with_role
-from ..blender.sky import world
-from ..blender.sky.part import SKY, notice_deletion
+from ..blender.engine.part import with_role
+from ..blender.parts.sky import world
+from ..blender.parts.sky.part import SKY, notice_deletion
+from ..blender.scenes import handlers
 from .operators import Action
 from .rows import draw_text
 

@@ -3,10 +3,10 @@
 import bpy
 from bpy.types import Context, Object, Operator, UILayout
 
-from ..blender import handlers
-from ..blender.frame import Frame
-from ..blender.part import quietly, role_of
-from ..blender.water.part import WATER
+from ..blender.engine.frame import Frame
+from ..blender.engine.part import quietly, role_of
+from ..blender.parts.water.part import WATER
+from ..blender.scenes import handlers
 from ..core.water.spectrum import BEAUFORT, SeaState, beaufort
 from .operators import Action
 

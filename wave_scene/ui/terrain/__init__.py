@@ -6,7 +6,8 @@ import bpy
 from bpy.app.handlers import persistent
 from bpy.types import Context, Menu, Object, Scene, UILayout
 
-from ...blender.terrain import material, software_gl
+from ...blender.output.render import software_gl
+from ...blender.parts.terrain import material
 from . import files
 from .adding import AddTerrain
 

@@ -5,9 +5,10 @@ import numpy as np
 from bpy.types import Context, Object
 from mathutils import Euler
 
-from ...blender import handlers, meshes
-from ...blender.part import read_settings
-from ...blender.terrain.part import TERRAIN, with_usual_proportions
+from ...blender.engine.part import read_settings
+from ...blender.lib import meshes
+from ...blender.parts.terrain.part import TERRAIN, with_usual_proportions
+from ...blender.scenes import handlers
 from ...core.terrain.settings import PROPORTIONS, TerrainSettings
 from ..operators import LongAction, Steps, select_only
 

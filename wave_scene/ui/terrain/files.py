@@ -6,10 +6,11 @@ import bpy
 from bpy.props import EnumProperty, StringProperty
 from bpy.types import Context, Event, FileHandler, Object, Operator
 
-from ...blender import handlers
-from ...blender.frame import Frame
-from ...blender.part import read_settings, role_of
-from ...blender.terrain import images, transfer
+from ...blender.engine.frame import Frame
+from ...blender.engine.part import read_settings, role_of
+from ...blender.lib import images
+from ...blender.parts.terrain import transfer
+from ...blender.scenes import handlers
 from ...core.terrain.steps import stage
 from ...files import levels
 from ...files.heightmaps import reading, writing

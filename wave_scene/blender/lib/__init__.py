@@ -1,0 +1,1 @@
+"""Blender made convenient. Nothing here knows of a part."""

@@ -1,0 +1,71 @@
+"""Reads keyframed properties at any frames, without changing the scene's, and writes whole curves."""
+
+from typing import Any
+
+import numpy as np
+from bpy.types import ID, FCurve
+
+from ...core.arrays import Array
+from . import versions
+
+_LINEAR = 1
+
+
+class Keyframes:
+    """The curves that play on one datablock. Lives for one call."""
+
+    def __init__(self, block: ID) -> None:
+        self.block = block
+        self.curves: dict[str, list[FCurve]] = {}
+        for curve in versions.fcurves(block):
+            if not (curve.mute or curve.is_empty or (curve.group and curve.group.mute)):
+                self.curves.setdefault(curve.data_path, []).append(curve)
+
+    def at(self, path: str, numbers: Array) -> Array:
+        """A property at frame `numbers`, as (n,) or (n, components)."""
+        resting: Any = self.block.path_resolve(path)
+        is_vector = hasattr(resting, "__len__")
+        values = np.empty((len(numbers), len(resting) if is_vector else 1))
+        values[:] = resting[:] if is_vector else resting
+        for curve in self.curves.get(path, ()):
+            values[:, curve.array_index] = list(map(curve.evaluate, numbers.tolist()))
+        return values if is_vector else values[:, 0]
+
+    def tells_all(self, paths: tuple[str, ...]) -> bool:
+        """Whether no driver or NLA strip has a say in the properties whose paths start with `paths`."""
+        animation = self.block.animation_data
+        if animation is None:
+            return True
+        others = [*animation.drivers, *layered_curves(self.block)]
+        if animation.action_influence < 1 or animation.use_tweak_mode:
+            others += versions.fcurves(self.block)
+        return not any(curve.data_path.startswith(paths) and not curve.mute for curve in others)
+
+
+def playing_strips(block: ID) -> list[Any]:
+    animation = block.animation_data
+    tracks = animation.nla_tracks if animation and animation.use_nla else ()
+    return [strip for track in tracks if not track.mute for strip in track.strips if not strip.mute]
+
+
+def layered_curves(block: ID) -> list[FCurve]:
+    """The curves of the NLA strips on `block`."""
+    strips = playing_strips(block)
+    for strip in strips:
+        strips += strip.strips
+    return [curve for strip in strips if strip.action for curve in versions.action_fcurves(strip.action)]
+
+
+def replace(block: ID, path: str, index: int, numbers: Array, values: Any) -> None:
+    """Make one curve go straight through `values` at frame `numbers`, on `block` alone."""
+    action = block.animation_data and block.animation_data.action
+    if action and action.users - action.use_fake_user > 1:
+        block.animation_data.action = action.copy()
+    curve = versions.ensure_fcurve(block, path, index)
+    points = curve.keyframe_points
+    points.clear()
+    points.add(len(numbers))
+    points.foreach_set("co", np.column_stack([numbers, values]).astype(np.float32).ravel())
+    points.foreach_set("interpolation", np.full(len(numbers), _LINEAR, np.int32))
+    curve.update()
+    curve.id_data.update_tag()

@@ -1,0 +1,156 @@
+"""A render in a separate Blender. The two talk through files in a temporary folder, so nothing blocks."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import weakref
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import bpy
+from bpy.types import Scene
+
+from ....core.errors import WaveSceneError
+from . import checks, devices
+from .outputs import Outputs, is_finished
+
+ORDER = "order.json"
+EVENTS = "events.jsonl"
+_LOG = "blender.log"
+
+
+@dataclass
+class Progress:
+    """Each line of the events file overwrites some of these fields."""
+
+    total: int
+    done: float
+    """Frames, with the share of the one in hand."""
+    device: str = ""
+    is_encoding: bool = False
+    is_complete: bool = False
+    error: str = ""
+    warnings: list[str] = field(default_factory=list)
+
+
+class Job:
+    """Starts at once. Call `poll` until it is False, or `cancel`."""
+
+    def __init__(self, scene: Scene, outputs: Outputs, *, keep_finished: bool = True) -> None:
+        _refuse_unrenderable(scene)
+        pending = [n for n, path in outputs.frames.items() if not (keep_finished and is_finished(path))]
+        self.outputs = outputs
+        self.kept = len(outputs.frames) - len(pending)
+        self.progress = Progress(len(outputs.frames), self.kept)
+        self._read_bytes = 0
+        for folder in {path.parent for path in (*outputs.frames.values(), outputs.movie) if path}:
+            folder.mkdir(parents=True, exist_ok=True)
+            if not os.access(folder, os.W_OK):
+                raise WaveSceneError(f"Cannot write in {folder}. Choose another output path.")
+        self._folder = Path(tempfile.mkdtemp(prefix="wave-scene-"))
+        copy = _copy_path(self._folder)
+        processes: list[subprocess.Popen[bytes]] = []
+        # This also runs if the start fails, or Blender quits.
+        self._stop = weakref.finalize(self, _clean_up, processes, self._folder, copy)
+        _save_copy(copy)
+        (self._folder / ORDER).write_text(json.dumps(_order(scene, outputs, pending, copy)))
+        (self._folder / EVENTS).touch()
+        with (self._folder / _LOG).open("wb") as log:
+            command = [*blender_command(Path(__file__).with_name("start.py")), str(self._folder / ORDER)]
+            self.process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+        processes.append(self.process)
+
+    def poll(self) -> bool:
+        """Bring `progress` up to date. Returns whether the render still runs."""
+        if not self._stop.alive:
+            return False
+        status = self.process.poll()
+        with (self._folder / EVENTS).open("rb") as events:
+            events.seek(self._read_bytes)
+            while (line := events.readline()).endswith(b"\n"):
+                self._read_bytes += len(line)
+                vars(self.progress).update(json.loads(line))
+        if status is None:
+            return True
+        if not (self.progress.is_complete or self.progress.error):
+            last_words = (self._folder / _LOG).read_text(errors="replace").strip().splitlines()[-2:]
+            self.progress.error = " ".join([f"Blender stopped with status {status}.", *last_words])
+        self._stop()
+        return False
+
+    def cancel(self) -> None:
+        self._stop()
+
+
+def blender_command(script: Path) -> list[str]:
+    """Runs `script` in a new Blender like this one. The script's arguments follow."""
+    if not bpy.app.binary_path:
+        return [sys.executable, "-P", str(script), "--"]
+    settings = ["--factory-startup"] if bpy.app.factory_startup else []
+    return [
+        bpy.app.binary_path,
+        "--background",
+        *settings,
+        "--python-exit-code",
+        "1",
+        "-P",
+        str(script),
+        "--",
+    ]
+
+
+def _refuse_unrenderable(scene: Scene) -> None:
+    render = scene.render
+    if render.use_multiview and render.image_settings.views_format == "INDIVIDUAL":
+        raise WaveSceneError("Views in separate files cannot be continued. Set Views Format to Stereo 3D.")
+    for check in checks.CHECKS.values():
+        if check.stops_render and (problem := check.find(scene)):
+            raise WaveSceneError(f"{problem} In the Render panel, press {check.remedy}.")
+
+
+def _copy_path(temporary: Path) -> Path:
+    """Beside the original, since Blender does not adjust every relative path in a copy."""
+    folder = Path(bpy.data.filepath).parent
+    return (
+        folder if bpy.data.filepath and os.access(folder, os.W_OK) else temporary
+    ) / f".{temporary.name}.blend"
+
+
+def _save_copy(path: Path) -> None:
+    for image in bpy.data.images:
+        if image.is_dirty and (image.packed_file or image.source == "GENERATED"):
+            image.pack()
+    try:
+        bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, compress=False, relative_remap=True)
+    except RuntimeError as error:
+        raise WaveSceneError(f"Could not save a copy to render from. {error}") from None
+
+
+def _order(scene: Scene, outputs: Outputs, pending: list[int], copy: Path) -> dict[str, object]:
+    """Preferences go too: Blender saves changes to them only when it quits."""
+    preferences = bpy.context.preferences
+    gpus = devices.gpus_in_use(scene)
+    return {
+        "package": __name__.removesuffix(".blender.output.render.job"),
+        "add_ons": preferences.addons.keys(),
+        "parent": os.getpid(),
+        "file": str(copy),
+        "scene": scene.name,
+        "runs_scripts": preferences.filepaths.use_scripts_auto_execute and not bpy.app.autoexec_fail,
+        "backend": gpus[0].type if gpus else "",
+        "gpus": [gpu.id for gpu in gpus],
+        "frames": {number: str(path) for number, path in outputs.frames.items()},
+        "pending": pending,
+        "movie": str(outputs.movie or ""),
+    }
+
+
+def _clean_up(processes: list[subprocess.Popen[bytes]], folder: Path, copy: Path) -> None:
+    for process in processes:
+        process.kill()
+        process.wait()
+    copy.unlink(missing_ok=True)
+    shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,1 @@
+"""The parts. None imports another: they meet in `world`."""

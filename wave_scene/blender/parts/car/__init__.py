@@ -1,0 +1,1 @@
+"""A car that drives over the ground."""

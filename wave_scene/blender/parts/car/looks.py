@@ -1,0 +1,52 @@
+"""The car's meshes, and their muddy finishes."""
+
+from functools import partial
+
+import bpy
+import numpy as np
+from bpy.types import Material, Mesh
+
+from ....core.terrain import buggy
+from ...lib import meshes
+from ...lib.datablocks import owned
+from ...lib.nodes import Graph, Socket, new_material
+from ...world.haze import with_haze
+
+# Colour, roughness and metalness.
+_FINISHES = {
+    "Paint": ((0.36, 0.012, 0.006), 0.22, 0.25),
+    "Glass": ((0.01, 0.014, 0.018), 0.05, 0.0),
+    "Rubber": ((0.014, 0.014, 0.014), 0.7, 0.0),
+    "Metal": ((0.6, 0.6, 0.57), 0.35, 0.4),
+}
+_MUD = (0.13, 0.09, 0.052)
+
+
+def fill(mesh: Mesh, model: buggy.Model) -> Mesh:
+    points, quads, finishes = model
+    meshes.fill(mesh, points, quads)
+    mesh.polygons.foreach_set("material_index", finishes.astype(np.int32))
+    mesh.set_sharp_from_angle(angle=0.7)
+    for name in buggy.FINISHES:
+        mesh.materials.append(owned(bpy.data.materials, f"Car {name}", partial(_material, name)))
+    return mesh
+
+
+def _material(finish: str, name: str) -> Material:
+    material = new_material(name, lambda graph: _surface(graph, finish))
+    material.diffuse_color = (*_FINISHES[finish][0], 1.0)
+    return material
+
+
+def _surface(graph: Graph, finish: str) -> Socket:
+    color, roughness, metalness = _FINISHES[finish]
+    place = graph.node("TexCoord")["Object"]
+    blots = graph.node("TexNoise", {"Vector": place * (3.0, 1.2, 3.0), "Detail": 5.0, "Roughness": 0.75}).out
+    # The wheels throw mud low and backwards.
+    mud = (blots - place.z.remap(0.45, 1.3, 0.0, 0.3) - place.y * 0.02).smooth(0.36, 0.56, 0.03, 0.85)
+    inputs = {
+        "Base Color": graph.mix(mud, color, _MUD),
+        "Roughness": graph.mix(mud, roughness, 1.0),
+        "Metallic": graph.mix(mud, metalness, 0.0),
+    }
+    return with_haze(graph, graph.node("BsdfPrincipled", inputs).out)

@@ -1,0 +1,1 @@
+"""The crate and the lit cube."""

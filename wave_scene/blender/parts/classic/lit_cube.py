@@ -1,0 +1,124 @@
+"""The lit cube part, with three of Blender's lights as its children."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+from bpy.types import Object, Scene
+from mathutils import Vector
+
+from ....core import lit_cube
+from ....core.lit_cube import LitCubeSettings
+from ...engine.frame import Frame
+from ...engine.part import Part
+from ...lib import helper_objects, material_slots, meshes, versions
+from ...lib.datablocks import set_uniform
+from ...lib.nodes import Graph, Socket, new_material
+from ...world.haze import with_haze
+
+_LIGHTS = {"Point Light": "POINT", "Spot Light": "SPOT", "Directional Light": "SUN"}
+# The ambient colour; specular.
+_RESPONSE = "wave_response"
+# The constant, linear and quadratic terms; range.
+_FALLOFF = "wave_falloff"
+_INVERSE_SQUARE = (0.0, 0.0, 1.0)
+
+
+class LitCube(Part[LitCubeSettings]):
+    name = "lit_cube"
+    label = "Lit Cube"
+    description = "Add a white cube with point, spot, directional and ambient lights"
+    icon = "CUBE"
+    settings_type = LitCubeSettings
+    writes_mesh = True
+
+    def build(self, obj: Object, scene: Scene) -> None:
+        meshes.lock_interface(scene)
+        meshes.fill(obj.data, *lit_cube.cube(), smooth=self.read(obj).smooth)
+        material_slots.assign(obj.data, "Wave Scene Lit Cube", lambda name: new_material(name, _surface))
+        self.maintain(obj, scene)
+
+    def maintain(self, obj: Object, scene: Scene) -> None:
+        for key in _LIGHTS:
+            light = helper_objects.ensure(obj, key, lambda name: bpy.data.lights.new(name, _LIGHTS[name]))
+            if _LIGHTS[key] != "SUN" and _driving_object(light.data) != light:
+                _set_up_falloff(light)
+
+    def animate(self, obj: Object, frame: Frame) -> None:
+        settings, lights = frame.settings(self, obj), helper_objects.by_key(obj)
+        ambient = settings.ambient_color if settings.ambient else (0.0, 0.0, 0.0)
+        set_uniform(obj, _RESPONSE, (*ambient, settings.specular))
+        if light := lights.get("Point Light"):
+            # EEVEE knows only the inverse square, so the power is that which is right at the cube's middle.
+            terms = settings.point_attenuation if any(settings.point_attenuation) else _INVERSE_SQUARE
+            gain = lit_cube.gain(terms, max(math.hypot(*settings.point_position), 1.0))
+            _set(light, location=settings.point_position)
+            _set(light.data, color=settings.point_color, energy=settings.point_power * gain * settings.point)
+            _set_falloff(light, [term * gain for term in terms], settings.point_range)
+        if light := lights.get("Spot Light"):
+            _set(light, location=settings.spot_position, rotation_euler=_aim(settings.spot_direction))
+            _set(light.data, color=settings.spot_color, energy=settings.spot_power * settings.spot)
+            outer = max(settings.spot_outer, math.radians(1))
+            _set(light.data, spot_size=outer, spot_blend=lit_cube.spot_blend(settings.spot_inner, outer))
+            _set_falloff(light, _INVERSE_SQUARE, settings.spot_range)
+        if light := lights.get("Directional Light"):
+            _set(light, rotation_euler=_aim(settings.directional_direction))
+            strength = settings.directional_strength * settings.directional
+            _set(light.data, color=settings.directional_color, energy=strength)
+
+
+def _set(owner: Any, **values: Any) -> None:
+    """Write only what differs, as every write makes the renderer start again."""
+    for name, value in values.items():
+        present = getattr(owner, name)
+        stored = Vector(value)[:] if isinstance(value, tuple) else Vector((value, 0)).x
+        if (present[:] if isinstance(value, tuple) else present) != stored:
+            setattr(owner, name, value)
+
+
+def _aim(direction: Sequence[float]) -> tuple[float, ...]:
+    return Vector(direction).to_track_quat("-Z", "Y").to_euler()[:]
+
+
+def _set_falloff(light: Object, terms: Sequence[float], reach: float) -> None:
+    set_uniform(light, _FALLOFF, (*terms, reach))
+    _set(light.data, cutoff_distance=reach)
+
+
+def _driving_object(data: Any) -> Object | None:
+    animation = data.node_tree and data.node_tree.animation_data
+    return animation.drivers[0].driver.variables[0].targets[0].id if animation and animation.drivers else None
+
+
+def _set_up_falloff(light: Object) -> None:
+    """Nodes for Cycles. A light's nodes cannot read a uniform, so plain drivers bring its numbers in."""
+    set_uniform(light, _FALLOFF, (*_INVERSE_SQUARE, light.data.cutoff_distance))
+    light.data.use_custom_distance = True
+    graph = Graph(versions.empty_node_tree(light.data))
+    graph.tree.animation_data_clear()
+    values = []
+    for index, label in enumerate(("Constant", "Linear", "Quadratic", "Range")):
+        values.append(graph.node("Value", label=label).out)
+        driver = values[-1].socket.driver_add("default_value").driver
+        driver.type = "SUM"
+        target = driver.variables.new().targets[0]
+        target.id, target.data_path = light, f'["{_FALLOFF}"][{index}]'
+    constant, linear, quadratic, reach = values
+    distance = graph.node("LightPath")["Ray Length"]
+    gain = distance * distance / (constant + (linear + quadratic * distance) * distance)
+    emission = graph.node("Emission", {"Color": 1.0, "Strength": gain * distance.math("LESS_THAN", reach)})
+    graph.node("OutputLight", {"Surface": emission.out})
+    graph.arrange()
+
+
+def _surface(graph: Graph) -> Socket:
+    ambient, specular = graph.uniform(_RESPONSE)
+    inputs = {"Base Color": 1.0, "Roughness": 0.3, "Specular IOR Level": specular}
+    return with_haze(
+        graph,
+        graph.node("BsdfPrincipled", inputs | {"Emission Color": ambient, "Emission Strength": 1.0}).out,
+    )
+
+
+LIT_CUBE = LitCube()

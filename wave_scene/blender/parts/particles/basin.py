@@ -1,0 +1,63 @@
+"""The fountain's stone basin, as a child object."""
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ....core.particles.basin import basin
+from ...lib import helper_objects, material_slots, meshes
+from ...lib.datablocks import set_uniform
+from ...lib.nodes import Graph, Socket, new_material
+from ...world.haze import with_haze
+
+KEY = "Fountain Basin"
+_RIPPLES = "wave_ripples"
+_BLOCKS = 16
+
+
+def build(fountain: Object, radius: float) -> None:
+    if radius <= 0:
+        helper_objects.remove(fountain, KEY)
+        return
+    mesh = helper_objects.ensure(fountain, KEY, bpy.data.meshes.new).data
+    positions, quads, is_water = basin(radius)
+    meshes.fill(mesh, positions, quads)
+    mesh.set_sharp_from_angle(angle=0.7)
+    material_slots.assign(mesh, "Wave Scene Stone", lambda name: new_material(name, _stone))
+    material_slots.assign(mesh, "Wave Scene Basin Water", lambda name: new_material(name, _pool), slot=1)
+    mesh.polygons.foreach_set("material_index", is_water.astype(np.int32))
+
+
+def animate(fountain: Object, angle: float, is_running: bool) -> None:
+    """`angle` is the phase of the ripples."""
+    if child := helper_objects.by_key(fountain).get(KEY):
+        set_uniform(child, _RIPPLES, (np.cos(angle), np.sin(angle), is_running))
+
+
+def _stone(graph: Graph) -> Socket:
+    at = graph.node("TexCoord")["Object"]
+    around = at.y.math("ARCTAN2", at.x) * (_BLOCKS / (2 * np.pi))
+    joint = (around.math("FRACT") - 0.5).math("ABSOLUTE").smooth(0.475, 0.495)
+    block = graph.node("TexWhiteNoise", {"W": around.math("FLOOR")}, noise_dimensions="1D").out
+    grain = graph.node("TexNoise", {"Vector": at, "Scale": 3.0, "Detail": 5.0, "Roughness": 0.7}).out
+    color = graph.mix(grain.remap(0.3, 0.7), (0.17, 0.16, 0.12), (0.44, 0.39, 0.31))
+    bump = graph.node("Bump", {"Height": grain - joint, "Distance": 0.02}).out
+    inputs = {"Base Color": color * (block * 0.3 + 0.8 - joint * 0.5), "Roughness": 0.8, "Normal": bump}
+    return with_haze(graph, graph.node("BsdfPrincipled", inputs).out)
+
+
+def _pool(graph: Graph) -> Socket:
+    coordinates = graph.node("TexCoord")
+    ripples, _ = graph.uniform(_RIPPLES)
+    at = coordinates["Object"] * 9.0 + ripples * (1.5, 0.0, 0.0) + graph.vector(0.0, 0.0, ripples.y * 1.5)
+    churn = graph.node("TexNoise", {"Vector": at, "Scale": 1.0, "Detail": 2.0}).out
+    outwards = ((coordinates["Generated"] - 0.5) * (2.5, 2.5, 0.0)).math("LENGTH")
+    foam = (churn - outwards * 0.3).smooth(0.35, 0.6) * ripples.z
+    bump = graph.node("Bump", {"Height": churn * ripples.z, "Distance": 0.03}).out
+    inputs = {
+        "Base Color": graph.mix(foam, (0.02, 0.1, 0.11), (0.75, 0.8, 0.82)),
+        "Roughness": foam * 0.5 + 0.06,
+        "IOR": 1.333,
+        "Normal": bump,
+    }
+    return with_haze(graph, graph.node("BsdfPrincipled", inputs).out)

@@ -1,0 +1,81 @@
+"""An object whose own vertices are particles, and which renders them as spheres."""
+
+import numpy as np
+from bpy.types import NodeTree, Object, Scene
+
+from ....core.arrays import Array
+from ....core.particles.engine import Instant
+from ...engine.frame import Frame
+from ...lib import meshes, versions
+from ...lib.datablocks import key_of
+from ...lib.nodes import Graph, node_group
+from ...world import water
+
+# Overlays draw a mesh with no edge as a mass of black dots. So two particles fly as one, tied by an edge.
+_LEAST_TIED = 200
+
+
+def instant(frame: Frame) -> Instant:
+    """The frame's time as particles need it: split for motion blur, with the sea's loop."""
+    held = frame.exposed_number / frame.fps if frame.scene.render.use_motion_blur else frame.time
+    return Instant(held, frame.time - held, water.loop_seconds(frame))
+
+
+@node_group("Wave Scene Particles", "Geometry")
+def _spheres(graph: Graph) -> None:
+    mesh = graph.input("Geometry", "Geometry")
+    radius = graph.node("GeometryNodeInputNamedAttribute", {"Name": "radius"}).out
+    points = graph.node("GeometryNodeMeshToPoints", {"Mesh": mesh, "Radius": radius}).out
+    painted = graph.node(
+        "GeometryNodeSetMaterial", {0: points, "Material": graph.input("Material", "Material")}
+    )
+    # Loose vertices do not render, but they are what every exporter can carry.
+    joined = graph.node("GeometryNodeJoinGeometry", {0: painted.out})
+    graph.connect(mesh, joined.node.inputs[0])
+    graph.output("Geometry", joined.out, "Geometry")
+
+
+def ensure_modifier(obj: Object, tree: NodeTree) -> None:
+    if not any(item.type == "NODES" and key_of(item.node_group) == key_of(tree) for item in obj.modifiers):
+        tree.is_modifier = True
+        obj.modifiers.new(key_of(tree), "NODES").node_group = tree
+
+
+def build(obj: Object, scene: Scene, count: int) -> None:
+    """Make `count` particles of no size. They take the material in the object's first slot."""
+    meshes.lock_interface(scene)
+    meshes.fill(obj.data, np.zeros((count, 3), np.float32))
+    if count >= _LEAST_TIED:
+        obj.data.edges.add(1)
+        obj.data.edges[0].vertices = (0, 1)
+    for name in ("radius", "age"):
+        meshes.add_attribute(obj.data, name)
+    ensure_modifier(obj, _spheres())
+    # Opaque drops would shade each other grey, where real ones pass the light on.
+    obj.visible_shadow = obj.visible_diffuse = False
+    maintain(obj)
+
+
+def maintain(obj: Object) -> None:
+    """Hand the material in the first slot to the modifier, as points do not inherit it."""
+    material = obj.material_slots[0].material if obj.material_slots else None
+    for item in obj.modifiers:
+        is_ours = item.type == "NODES" and key_of(item.node_group) == "Wave Scene Particles"
+        if is_ours and versions.modifier_input(item, "Material") != material:
+            versions.set_modifier_input(item, "Material", material)
+
+
+def write(obj: Object, positions: Array, radii: Array, ages: Array, radii_source: str = "") -> None:
+    """One frame: positions in the object's space, radii (0 hides) and ages from 0 to 1."""
+    if len(positions) >= _LEAST_TIED:
+        for values in (positions, radii, ages):
+            values[1] = values[0]
+    meshes.write(obj.data, "position", positions)
+    meshes.write_changed(obj.data, "radius", radii_source, lambda: radii)
+    meshes.write(obj.data, "age", ages)
+    obj.data.update()
+
+
+def hide(obj: Object) -> None:
+    count = len(obj.data.vertices)
+    write(obj, np.zeros((count, 3), np.float32), *np.zeros((2, count), np.float32))

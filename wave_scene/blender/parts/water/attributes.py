@@ -1,0 +1,21 @@
+"""The point attributes through which an ocean's mesh informs its material."""
+
+from bpy.types import Mesh
+
+from ...lib import meshes
+
+FOAM = "foam"
+# World x and y of still water, and the level of detail.
+REST = "wave_rest"
+# Depth, and what the shore leaves of the open sea's waves.
+SHALLOWS = "wave_shallows"
+# The part of the foam that is not whitecaps.
+CHURN = "wave_churn"
+# Signed distance to the nearest hull.
+HULL = "wave_hull"
+_TYPES = {FOAM: "FLOAT", REST: "FLOAT_VECTOR", SHALLOWS: "FLOAT2", CHURN: "FLOAT", HULL: "FLOAT"}
+
+
+def add_attributes(mesh: Mesh) -> None:
+    for name, data_type in _TYPES.items():
+        meshes.add_attribute(mesh, name, data_type)

@@ -1,0 +1,1 @@
+"""The registry of parts, the handlers that drive them, and presets."""

@@ -1,0 +1,227 @@
+"""Builds a preset in a scene, and captures a scene as a preset."""
+
+import contextlib
+import dataclasses
+import itertools
+import math
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Collection, Object, Scene
+
+from ...core.arrays import Vector3
+from ...core.errors import WaveSceneError
+from ...files.presets import MAX_NAME_BYTES, CameraSettings, Placement, Preset, PresetPart, Shot, references
+from ..engine import pose_offset
+from ..engine.frame import Frame
+from ..engine.part import quietly, role_of, with_role
+from ..lib import startup_file, versions
+from ..lib.datablocks import key_of, stamp, transaction
+from ..parts.car import part as car
+from ..parts.floating import floaters
+from ..parts.sky.world import is_sky_world
+from ..world.ground import highest
+from . import cameras, handlers
+from .registry import PARTS
+
+_BY_NAME = {part.name: part for part in PARTS}
+_PRESET = "preset"
+_TIMING = "wave_scene_timing"
+_FACTORY_TIMING = (1, 250, 24, 1.0)
+
+
+def add_preset(scene: Scene, preset: Preset) -> tuple[Collection, list[str]]:
+    """The new collection, and what the user should be told. A failure leaves the scene as it was."""
+    notes: list[str] = []
+    with transaction(), contextlib.ExitStack() as rollback, quietly():
+        rollback.callback(setattr, scene, "world", scene.world)
+        rollback.callback(setattr, scene, "camera", scene.camera)
+        rollback.callback(setattr, scene.render, "use_lock_interface", scene.render.use_lock_interface)
+        rollback.callback(_set_timing, scene, _timing(scene))
+        replaceable = [_FACTORY_TIMING]
+        for earlier in [child for child in scene.collection.children if key_of(child) == _PRESET]:
+            replaceable.append(tuple(earlier.get(_TIMING, _FACTORY_TIMING)))
+            notes.append(
+                f"'{earlier.name}' is now in the scene '{_set_aside(scene, earlier, rollback).name}'."
+            )
+        collection = stamp(bpy.data.collections.new(preset.name.replace("_", " ").title()), _PRESET)
+        scene.collection.children.link(collection)
+        collection[_TIMING] = [float(value) for value in _offer_timing(scene, preset.shot, replaceable)]
+        kept_sky = next(iter(with_role(scene, "SKY")), None)
+        _add_contents(scene, collection, preset, kept_sky)
+        rollback.pop_all()
+    if any(part.part == "sky" for part in preset.parts):
+        if kept_sky:
+            notes.append(f"Kept your sky, '{kept_sky.name}'.")
+        elif not is_sky_world(scene.world):
+            notes.append("Kept your world. To see the preset's sky, press Use the Sky's World.")
+    startup_file.hide_startup_objects(scene)
+    startup_file.improve_render_settings(scene)
+    # The sea is laid out around the camera, which may ride on a part: so parts move before and after.
+    for _ in range(2 if preset.camera.follow else 1):
+        _update(scene)
+        handlers.refresh(scene)
+    return collection, notes
+
+
+def _update(scene: Scene) -> None:
+    with quietly():
+        scene.view_layers[0].update()
+
+
+def _timing(scene: Scene) -> tuple[float, ...]:
+    return (scene.frame_start, scene.frame_end, scene.render.fps, scene.render.fps_base)
+
+
+def _set_timing(scene: Scene, timing: tuple[float, ...]) -> None:
+    scene.frame_start, scene.frame_end, scene.render.fps = map(int, timing[:3])
+    scene.render.fps_base = timing[3]
+
+
+def _offer_timing(scene: Scene, shot: Shot, replaceable: list[Any]) -> tuple[float, ...]:
+    """Set the range, and the rate, unless the user has. Returns what a later preset may replace."""
+    fps = math.ceil(shot.fps)
+    offered, current = (shot.frame_start, shot.frame_end, fps, fps / shot.fps), _timing(scene)
+    timing, ours = list(current), list(_FACTORY_TIMING)
+    for pair in (slice(0, 2), slice(2, 4)):
+        if any(np.allclose(current[pair], values[pair], rtol=1e-7) for values in replaceable):
+            timing[pair] = ours[pair] = list(offered)[pair]
+    _set_timing(scene, tuple(timing))
+    return tuple(ours)
+
+
+def _set_aside(scene: Scene, collection: Collection, rollback: contextlib.ExitStack) -> Scene:
+    """Two seas in one place are of no use, so an earlier preset moves to a scene of its own."""
+    aside = bpy.data.scenes.new(collection.name)
+    aside.collection.children.link(collection)
+    aside.world, aside.camera = scene.world, scene.camera
+    aside.render.use_lock_interface = True
+    _set_timing(aside, _timing(scene))
+    startup_file.improve_render_settings(aside)
+    scene.collection.children.unlink(collection)
+    rollback.callback(scene.collection.children.link, collection)
+    for obj in list(collection.all_objects):
+        if not _is_ours(obj) and obj.name not in scene.objects:
+            scene.collection.objects.link(obj)
+            rollback.callback(scene.collection.objects.unlink, obj)
+    if is_sky_world(scene.world) and not with_role(scene, "SKY"):
+        scene.world = None
+    return aside
+
+
+def _is_ours(obj: Object | None) -> bool:
+    return obj is not None and (role_of(obj) != "NONE" or bool(key_of(obj)) or _is_ours(obj.parent))
+
+
+def _add_contents(scene: Scene, collection: Collection, preset: Preset, kept_sky: Object | None) -> None:
+    named: dict[str, Object] = {}
+    terrains: list[Object] = []
+    made: list[tuple[PresetPart, Object]] = []
+    order = list(dict.fromkeys(["terrain", *_BY_NAME]))
+    for entry in sorted(preset.parts, key=lambda entry: order.index(entry.part)):
+        if entry.part == "sky" and kept_sky:
+            named[entry.placement.name] = kept_sky
+            continue
+        obj = named[entry.placement.name] = _add_part(scene, collection, entry, named, terrains)
+        made.append((entry, obj))
+        if entry.part == "terrain":
+            terrains.append(obj)
+    _update(scene)
+    for entry, obj in made:
+        part = _BY_NAME[entry.part]
+        for key, name in references(entry.settings).items():
+            if getattr(part.group(obj), key) != named[name]:
+                setattr(part.group(obj), key, named[name])
+                part.changed(obj, scene, key)
+        if entry.floater:
+            floaters.make_float(obj, entry.floater)
+    camera = dataclasses.replace(preset.camera, location=_placed(preset.camera, scene, terrains))
+    followed = named[camera.follow] if camera.follow else None
+    scene.camera = cameras.add_camera(collection, camera, preset.camera_target, followed)
+
+
+def _add_part(
+    scene: Scene, collection: Collection, entry: PresetPart, named: dict[str, Object], terrains: list[Object]
+) -> Object:
+    """A reference to a part that is not made yet is left empty."""
+    names = {
+        key: named[name].name if name in named else "" for key, name in references(entry.settings).items()
+    }
+    placement = entry.placement
+    location = _placed(placement, scene, terrains)
+    obj = _BY_NAME[entry.part].create(
+        scene,
+        collection,
+        dataclasses.replace(entry.settings, **names),
+        location,
+        placement.rotation,
+        placement.scale,
+    )
+    _rename(obj, placement.name or obj.name)
+    if entry.part in ("terrain", "water"):
+        # The parts that follow are built on these, where they really are.
+        _update(scene)
+    return obj
+
+
+def _rename(obj: Object, name: str) -> None:
+    """Asking Blender for a name that is taken could rename the object that has it."""
+    stem = name.encode()[: MAX_NAME_BYTES - 6].decode(errors="ignore")
+    choices = itertools.chain([name], (f"{stem}.{number:03}" for number in itertools.count(1)))
+    obj.name = next(choice for choice in choices if bpy.data.objects.get(choice, obj) == obj)
+
+
+def _placed(placement: Placement | CameraSettings, scene: Scene, terrains: list[Object]) -> Vector3:
+    x, y, z = placement.location
+    if not placement.on_ground:
+        return x, y, z
+    ground = highest(terrains, Frame(scene), np.array([x]), np.array([y])).item()
+    if not math.isfinite(ground):
+        raise WaveSceneError(
+            f"The preset has no terrain at ({x:g}, {y:g}). Move that, or remove 'on_ground'."
+        )
+    return x, y, z + ground
+
+
+def capture_preset(scene: Scene, name: str, description: str = "") -> tuple[Preset, list[str]]:
+    """The scene as it stands on this frame, and the kinds of thing in it that a preset cannot hold."""
+    frame = Frame(scene)
+    objects = {obj: part for part in PARTS for obj in with_role(scene, part.role)}
+    imported = [obj for obj in with_role(scene, "TERRAIN") if obj.wave_scene.terrain.shape == "IMPORTED"]
+    objects = {obj: part for obj, part in objects.items() if obj not in imported}
+    if not objects:
+        raise WaveSceneError("The scene has no parts that a preset can hold. Add some first.")
+    names = {obj.name for obj in objects}
+    lost = {"imported terrain"} if imported else set()
+    parts = []
+    for obj, part in objects.items():
+        settings = part.read(obj)
+        outside = [key for key, target in references(settings).items() if target not in names]
+        images = list(references(settings, "image"))
+        lost |= {"images"} if images else set()
+        settings = dataclasses.replace(settings, **dict.fromkeys(outside + images, ""))
+        location, rotation, scale = (car.start_of if part is car.CAR else pose_offset.own_pose)(
+            obj, frame
+        ).decompose()
+        placement = Placement(obj.name, location[:], rotation.to_euler()[:], scale[:])
+        floater = floaters.FLOATER.read(obj)
+        parts.append(PresetPart(part.name, placement, settings, floater if floater.enabled else None))
+        lost |= {"parents"} if obj.parent else set()
+    camera = CameraSettings()
+    if scene.camera and scene.camera.type == "CAMERA":
+        followed = cameras.followed_by(scene.camera)
+        camera = cameras.capture_camera(scene.camera, followed if followed in objects else None)
+    if any(_has_own_keyframes(obj) for obj in (*objects, scene.camera) if obj):
+        lost.add("keyframes")
+    if any(not (_is_ours(obj) or obj.hide_render or obj.type == "CAMERA") for obj in scene.objects):
+        lost.add("your own objects")
+    if scene.world and not is_sky_world(scene.world) and not startup_file.is_startup_world(scene.world):
+        lost.add("your own world")
+    shot = Shot(description, scene.frame_start, scene.frame_end, frame.fps)
+    return Preset(name, shot, camera, tuple(parts)), sorted(lost)
+
+
+def _has_own_keyframes(obj: Object) -> bool:
+    made = car.DRIVEN_PATHS if role_of(obj) == car.CAR.role else ()
+    return any(curve.data_path not in made for curve in versions.fcurves(obj))
