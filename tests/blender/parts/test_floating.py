@@ -16,7 +16,7 @@ from mathutils import Vector
 from wave_scene.blender.engine.frame import Frame
 from wave_scene.blender.lib import versions
 from wave_scene.blender.parts.floating import floaters
-from wave_scene.core.floating import riding
+from wave_scene.core.floating import wave_response
 from wave_scene.core.floating.body import Body
 from wave_scene.core.floating.hull import CELLS, Hull
 
@@ -161,7 +161,7 @@ def test_a_box_heaves_with_the_period_of_theory(scene):
     period = 1.419 * math.sqrt(1 + added / 512.5)
     assert body.heave_period == pytest.approx(period, rel=0.01)
     frequencies = np.linspace(1, 8, 500)
-    heave = riding.Fleet((body,), (0.05,)).response(frequencies, frequencies**2 / 9.81)[0, 0]
+    heave = wave_response.Fleet((body,), (0.05,)).response(frequencies, frequencies**2 / 9.81)[0, 0]
     assert 2 * math.pi / frequencies[np.abs(heave).argmax()] == pytest.approx(period, rel=0.03)
 
 

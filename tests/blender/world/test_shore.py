@@ -16,7 +16,7 @@ from wave_scene.blender.world.ground import height_grid
 from wave_scene.core.particles import bursts
 from wave_scene.core.particles.engine import Instant
 from wave_scene.core.particles.spray import SpraySettings
-from wave_scene.core.water import dispersion, travel
+from wave_scene.core.water import dispersion, eikonal
 from wave_scene.core.water.sea import Sea
 from wave_scene.core.water.shore import Bed, Shore
 from wave_scene.core.water.spectrum import SeaState
@@ -125,7 +125,7 @@ def test_editing_the_terrain_moves_the_shore(scene, island):
 
 @given(st.floats(-4, 4))
 def test_a_plane_wave_in_open_water_is_not_delayed(direction):
-    delays = travel.delays(np.ones((1, 24, 24)), np.array([direction]), np.ones(1))
+    delays = eikonal.delays(np.ones((1, 24, 24)), np.array([direction]), np.ones(1))
     assert np.abs(delays).max() < 0.05
 
 

@@ -49,14 +49,14 @@ def _new_origin(name: str) -> Object:
     return origin
 
 
-def is_rocked(obj: Object | None) -> bool:
+def has_offset(obj: Object | None) -> bool:
     """Whether an offset moves `obj` or what carries it. A frame then reads its matrix a frame late."""
-    return obj is not None and (constraint_of(obj) is not None or is_rocked(obj.parent))
+    return obj is not None and (constraint_of(obj) is not None or has_offset(obj.parent))
 
 
 def check_steady(obj: Object) -> None:
     """For what is laid out in the world, and must know where its object is."""
-    if is_rocked(obj.parent):
+    if has_offset(obj.parent):
         raise WaveSceneError(
             f"It cannot ride on '{obj.parent.name}', which Wave Scene moves. Clear its parent."
         )

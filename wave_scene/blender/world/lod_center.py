@@ -18,12 +18,12 @@ def followed(obj: Object, scene: Scene) -> Object | None:
     return obj.wave_scene.water.follow or scene.camera
 
 
-def anchor(obj: Object, frame: Frame, level: float) -> tuple[float, float]:
+def lod_center(obj: Object, frame: Frame, level: float) -> tuple[float, float]:
     """Under the camera; for a long lens, at the nearest water that it sees."""
     target = followed(obj, frame.scene) or obj
     # Vertices must not change lattice points while the shutter is open, or motion blur would smear them.
     is_blurred = frame.is_render and frame.scene.render.use_motion_blur
-    if is_blurred or pose_offset.is_rocked(target):
+    if is_blurred or pose_offset.has_offset(target):
         matrix = motion_history.world_matrices(target, frame, np.array([frame.exposed_number]))[0]
         is_aimed = all(item.type == "FOLLOW_PATH" for item in target.constraints)
     else:

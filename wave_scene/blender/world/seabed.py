@@ -21,7 +21,7 @@ _by_content: Recent[Bed] = Recent(4)
 
 def _can_be_bed(obj: Object) -> bool:
     """What the add-on moves would be read a frame late."""
-    return obj.type == "MESH" and role_of(obj) in ("NONE", "TERRAIN") and not pose_offset.is_rocked(obj)
+    return obj.type == "MESH" and role_of(obj) in ("NONE", "TERRAIN") and not pose_offset.has_offset(obj)
 
 
 def terrains_under(water: Object, frame: Frame) -> list[Object]:

@@ -10,7 +10,7 @@ from ..loops import looped_frequency
 from ..water.layout import Layout
 from ..water.sea import Sea, Sheet
 from .body import OUTLINE_LAYERS, OUTLINE_PAD
-from .riding import Course, Fleet, Poses
+from .wave_response import Fleet, FloaterBatch, Poses
 
 # The distance to a hull that vertices far from any have.
 FAR = 4.0
@@ -49,21 +49,21 @@ def _distances(bodies: Fleet, turns: Array, owners: Array, offsets: Array) -> Ar
 
 
 class _Surroundings:
-    """The vertices around each body, as all rests. A floater drifts with the water, and so do its rings."""
+    """The vertices near each body, found in still water: a floater and its rings drift with the waves."""
 
-    def __init__(self, layout: Layout, course: Course, wetted: bytes) -> None:
-        bodies = course.bodies
+    def __init__(self, layout: Layout, batch: FloaterBatch, wetted: bytes) -> None:
+        bodies = batch.bodies
         margin = np.clip(1.0 + 1.6 * bodies.radius, 1.2, 8.0)
         reach = (bodies.radius + margin) * np.frombuffer(wetted, bool)
-        owners, vertices = layout.within(course.places, np.stack([reach, reach], axis=1))
-        offsets = layout.flat[vertices] - np.pad(course.places, ((0, 0), (0, 1)))[owners]
-        distance = _distances(bodies, course.rest_turns, owners, offsets)
+        owners, vertices = layout.within(batch.places, np.stack([reach, reach], axis=1))
+        offsets = layout.flat[vertices] - np.pad(batch.places, ((0, 0), (0, 1)))[owners]
+        distance = _distances(bodies, batch.rest_turns, owners, offsets)
         is_near = (distance < 0.8 * margin[owners]) & (reach[owners] > 0)
         owners, vertices, distance = owners[is_near], vertices[is_near], distance[is_near]
         spacing, outside = layout.spacing(vertices), np.maximum(distance, 0)
 
         self.wavelengths = np.clip(2.4 * bodies.half_size.min(axis=1), 1.1, 5.0)
-        length, strength = self.wavelengths[owners], course.wakes[owners]
+        length, strength = self.wavelengths[owners], batch.wakes[owners]
         height = (1 - outside / (0.8 * margin[owners])) ** 2 * np.clip(length / spacing - 2.5, 0, 1) * length
         is_ringed = height > 0
         self.ring_owners, self.ring_slots = owners[is_ringed], vertices[is_ringed].astype(np.intp) * 3 + 2
@@ -82,10 +82,10 @@ class _Surroundings:
 _surroundings = lru_cache(maxsize=3)(_Surroundings)
 
 
-def disturb(sheet: Sheet, layout: Layout, sea: Sea, course: Course, poses: Poses) -> None:
-    bodies, height = course.bodies, sea.state.significant_height
+def disturb(sheet: Sheet, layout: Layout, sea: Sea, batch: FloaterBatch, poses: Poses) -> None:
+    bodies, height = batch.bodies, sea.state.significant_height
     is_wetted = ~bodies.sinks & (poses.is_afloat | (poses.pivots[:, 2] - bodies.draft < sea.level))
-    near = _surroundings(layout, course, is_wetted.tobytes())
+    near = _surroundings(layout, batch, is_wetted.tobytes())
     liveliness = 0.35 + 0.65 * min(height, 1.0)
     frequency = looped_frequency(np.sqrt(2 * np.pi * GRAVITY / near.wavelengths), sea.state.loop_seconds)
     phase = (frequency * sea.time % (2 * np.pi)).astype(np.float32)

@@ -14,7 +14,7 @@ from .layout import Grids, Layout
 from .octaves import LEVELS, SPACINGS
 
 HORIZON = 100_000.0
-# A ring's centre strays up to this many cells from the anchor, and its own octave must end inside that.
+# A ring strays up to this many cells from the centre of detail, and its own octave must end inside that.
 _RIM = 2.5
 _FADE_START = 0.6
 _SKIRT = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
@@ -89,14 +89,14 @@ class Rings(Layout):
         numbers = _numbers(cells)
         side = numbers.shape[1]
         band, _ = _widths(cells)
-        anchor = np.array([x, y])
-        corners = [np.floor(anchor / SPACINGS[0] - side / 2 + 1).astype(np.int64)]
+        lod_center = np.array([x, y])
+        corners = [np.floor(lod_center / SPACINGS[0] - side / 2 + 1).astype(np.int64)]
         for _ in range(LEVELS - 1):
             corners.append((corners[-1] - 1) // 2 - band)
         self._corners = [(int(corner[0]), int(corner[1])) for corner in corners]
 
         lines = (np.array(corners)[:, :, None] + np.arange(side)) * SPACINGS[:, None, None]
-        distance = np.abs(lines - anchor[:, None]) / SPACINGS[:, None, None]
+        distance = np.abs(lines - lod_center[:, None]) / SPACINGS[:, None, None]
         fade = smoothstep(side / 2 - _RIM, _FADE_START * side / 2, distance).astype(np.float32)
         self._fades = fade[:, 1, :, None] * fade[:, 0, None, :]
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from ..arrays import Array, Bilinear, slope_limited, smoothstep
 from .dispersion import shoaling, wavenumber_at
+from .eikonal import delays
 from .spectrum import SeaState
-from .travel import delays
 
 _CELLS = 256
 # The grid reaches this share of the terrain's size beyond it, for the lee.

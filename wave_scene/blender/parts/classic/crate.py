@@ -74,7 +74,7 @@ class Crate(Part[CrateSettings]):
     def animate(self, obj: Object, frame: Frame) -> None:
         if obj.wave_scene.floater.enabled or not pose_offset.constraint_of(obj):
             return
-        if pose_offset.is_rocked(obj.parent):
+        if pose_offset.has_offset(obj.parent):
             pose_offset.apply(obj, Matrix.Identity(4))
             return
         settings, loop = frame.settings(self, obj), water.loop_seconds(frame)

@@ -12,7 +12,7 @@ from mathutils import Matrix
 from ....core.arrays import Array
 from ....core.cache import Recent
 from ....core.errors import WaveSceneError
-from ....core.floating import riding, wake
+from ....core.floating import wake, wave_response
 from ....core.floating.body import Body
 from ....core.floating.settings import FloaterSettings
 from ...engine import motion_history, pose_offset, problems, revisions
@@ -100,16 +100,16 @@ class Afloat:
     """The floaters on one water, in one frame. `offsets` is (n, 4, 4), for `offsets.apply`."""
 
     objects: list[Object]
-    course: riding.Course
-    poses: riding.Poses
+    batch: wave_response.FloaterBatch
+    poses: wave_response.Poses
     offsets: Array
 
     def movers(self, frame: Frame) -> list[int]:
         """The indices of those that are animated, and can leave a wake."""
 
         def find() -> list[int]:
-            course = self.course
-            may_move = np.flatnonzero(course.is_driven & (course.wakes > 0) & ~course.bodies.sinks)
+            batch = self.batch
+            may_move = np.flatnonzero(batch.is_driven & (batch.wakes > 0) & ~batch.bodies.sinks)
             return [index for index in may_move.tolist() if motion_history.is_moving(self.objects[index])]
 
         return frame.memo(("movers", id(self)), find)
@@ -120,7 +120,7 @@ class Afloat:
         def find() -> dict[int, Array]:
             numbers = frame.number - wake.AGES * frame.fps
             return {
-                index: path - path[0] + self.course.places[index]
+                index: path - path[0] + self.batch.places[index]
                 for index in self.movers(frame)
                 if wake.is_under_way(path := _past_places(self.objects[index], frame, numbers, loop_seconds))
             }
@@ -145,16 +145,16 @@ def _past_places(obj: Object, frame: Frame, numbers: Array, loop_seconds: float)
 
 
 def body_of(obj: Object, frame: Frame) -> Body | None:
-    stance = rest_pose.stance_of(obj, frame)
-    return stance.body if stance else None
+    resting = rest_pose.rest_pose_of(obj, frame)
+    return resting.body if resting else None
 
 
 def _float(frame: Frame) -> dict[Object, Afloat]:
     waiting = []
     for obj in frame.floaters:
         try:
-            if stance := rest_pose.stance_of(obj, frame):
-                waiting.append((obj, stance))
+            if resting := rest_pose.rest_pose_of(obj, frame):
+                waiting.append((obj, resting))
         except WaveSceneError as error:
             problems.report(obj, error, "floating")
         else:
@@ -163,12 +163,14 @@ def _float(frame: Frame) -> dict[Object, Afloat]:
     for water, surface in surfaces.of_scene(frame) if waiting else ():
         riders, waiting = waiting, []
         if riders and not surface.is_endless:
-            covered = surface.covers(*np.array([stance.origin[:2] for _, stance in riders]).T)
+            covered = surface.covers(*np.array([resting.origin[:2] for _, resting in riders]).T)
             riders, waiting = list(compress(riders, covered)), list(compress(riders, ~covered))
         if riders:
-            course = riding.course_of(tuple(stance for _, stance in riders))
-            poses = riding.settle(course, surface.motion(course), surface.level, surface.floor, surface.bed)
-            found[water] = Afloat([obj for obj, _ in riders], course, poses, course.offsets(poses))
+            batch = wave_response.batch_of(tuple(resting for _, resting in riders))
+            poses = wave_response.settle(
+                batch, surface.motion(batch), surface.level, surface.floor, surface.bed
+            )
+            found[water] = Afloat([obj for obj, _ in riders], batch, poses, batch.offsets(poses))
     return found
 
 

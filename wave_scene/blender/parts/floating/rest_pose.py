@@ -7,8 +7,8 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from ....core.floating.body import body
-from ....core.floating.riding import Stance
 from ....core.floating.settings import FloaterSettings
+from ....core.floating.wave_response import RestPose
 from ...engine import pose_offset, revisions
 from ...engine.frame import Frame
 from ...engine.part import read_settings
@@ -24,7 +24,7 @@ _UPRIGHTS = [Matrix(rows).transposed() for rows in hulls.UPRIGHTS.tolist()]
 class _Moored:
     epoch: int
     pose: Matrix
-    stance: Stance
+    resting: RestPose
 
 
 _moored: dict[int, _Moored] = {}
@@ -52,7 +52,7 @@ def _rounded(scale: float) -> float:
     return math.ldexp(round(mantissa * _SCALE_STEPS) / _SCALE_STEPS, exponent)
 
 
-def _read(obj: Object, frame: Frame, driven: bool) -> Stance | None:
+def _read(obj: Object, frame: Frame, driven: bool) -> RestPose | None:
     known = hulls.stored(obj)
     if not known:
         return None
@@ -67,20 +67,20 @@ def _read(obj: Object, frame: Frame, driven: bool) -> Stance | None:
     weighted = body(hull, tuple(map(_rounded, scale)), settings.density, settings.mass, settings.ballast)
     keeps_tilt = driven and is_turned_by_animation(obj)
     rows = (*turn[0], *turn[1], *turn[2])
-    return Stance(weighted, pose.translation[:], rows, keeps_tilt, driven, settings.damping, settings.wake)
+    return RestPose(weighted, pose.translation[:], rows, keeps_tilt, driven, settings.damping, settings.wake)
 
 
-def stance_of(obj: Object, frame: Frame) -> Stance | None:
+def rest_pose_of(obj: Object, frame: Frame) -> RestPose | None:
     """None until the hull has been measured. One that nothing animates is read only when it changes."""
     if is_driven(obj):
         # Cargo rides on its carrier.
-        return None if pose_offset.is_rocked(obj.parent) else _read(obj, frame, True)
+        return None if pose_offset.has_offset(obj.parent) else _read(obj, frame, True)
     last = _moored.get(obj.session_uid)
     if last and last.epoch == revisions.epoch() and last.pose == obj.matrix_basis:
-        return last.stance
-    stance = _read(obj, frame, False)
-    if stance:
+        return last.resting
+    resting = _read(obj, frame, False)
+    if resting:
         if len(_moored) > _MOST_MOORED:
             _moored.clear()
-        _moored[obj.session_uid] = _Moored(revisions.epoch(), obj.matrix_basis.copy(), stance)
-    return stance
+        _moored[obj.session_uid] = _Moored(revisions.epoch(), obj.matrix_basis.copy(), resting)
+    return resting

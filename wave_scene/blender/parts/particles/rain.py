@@ -74,7 +74,7 @@ def _view(obj: Object, frame: Frame, instant: Instant) -> rain.View:
     camera = frame.scene.camera
     if camera is None:
         return rain.View(frame.matrix(obj).translation[:])
-    if not (frame.scene.render.use_motion_blur or pose_offset.is_rocked(camera)):
+    if not (frame.scene.render.use_motion_blur or pose_offset.has_offset(camera)):
         matrix, is_aimed = np.array(frame.matrix(camera)), True
     else:
         matrix = motion_history.world_matrices(camera, frame, np.array([instant.held * frame.fps]))[0]

@@ -43,7 +43,7 @@ class Spray(Part[SpraySettings]):
         pose_offset.check_steady(obj)
         settings = frame.settings(self, obj)
         ocean = water.first_ocean(frame.objects("WATER"))
-        batches = _batches(settings, ocean, frame) if ocean and not pose_offset.is_rocked(ocean) else []
+        batches = _batches(settings, ocean, frame) if ocean and not pose_offset.has_offset(ocean) else []
         if batches or obj.data.get(_IS_FLYING):
             positions = np.zeros((settings.count, 3), np.float32)
             radii, ages = np.zeros((2, settings.count), np.float32)
@@ -63,7 +63,9 @@ def _batches(settings: SpraySettings, ocean: Object, frame: Frame) -> list[tuple
     for_crests, for_cliffs = spray.split(settings.count)
     batches = []
     viewer = (
-        lod_center.anchor(ocean, frame, sea.level) if surface.is_endless else surface.matrix.translation.xy[:]
+        lod_center.lod_center(ocean, frame, sea.level)
+        if surface.is_endless
+        else surface.matrix.translation.xy[:]
     )
     for first, count, source in (
         (0, for_crests, spray.from_crests),
@@ -78,7 +80,7 @@ def _batches(settings: SpraySettings, ocean: Object, frame: Frame) -> list[tuple
         for index, path in group.paths(frame, sea.state.loop_seconds).items():
             slots = np.array_split(for_bows, len(movers))[movers.index(index)]
             if len(slots):
-                body, height = group.course.bodies.bodies[index], group.poses.pivots[index, 2]
+                body, height = group.batch.bodies.bodies[index], group.poses.pivots[index, 2]
                 batches.append(
                     (int(slots[0]), spray.from_bow(settings, slots, sea, instant, body, path, height))
                 )

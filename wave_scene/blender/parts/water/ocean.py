@@ -51,7 +51,7 @@ def maintain(obj: Object, settings: WaterSettings, scene: Scene) -> None:
 
 def _layout(surface: surfaces.Surface, frame: Frame, cells: int) -> Layout:
     if surface.is_endless:
-        return rings(cells, *lod_center.anchor(surface.obj, frame, surface.level))
+        return rings(cells, *lod_center.lod_center(surface.obj, frame, surface.level))
     across, along, _, centre = (column.xy for column in surface.matrix.col)
     width, length = surface.settings.size
     return patch(cells, centre[:], (across * width)[:], (along * length)[:])
@@ -66,9 +66,9 @@ def animate(obj: Object, frame: Frame) -> None:
     if group := floaters.afloat(frame).get(obj):
         for index, path in group.paths(frame, sea.state.loop_seconds).items():
             wake.add_wake(
-                sheet, layout, group.course.bodies.bodies[index], path, float(group.course.wakes[index])
+                sheet, layout, group.batch.bodies.bodies[index], path, float(group.batch.wakes[index])
             )
-        contact.disturb(sheet, layout, sea, group.course, group.poses)
+        contact.disturb(sheet, layout, sea, group.batch, group.poses)
     _write_mesh(mesh, surface, layout, sheet)
     _write_uniforms(obj, sea, lod_center.pixel_angle(frame))
     set_uniform(obj, material.COLOR_UNIFORM, (*surface.settings.color, surface.settings.clarity))

@@ -8,7 +8,7 @@ from bpy.types import Object
 
 from ....core.arrays import Array
 from ....core.errors import WaveSceneError
-from ....core.floating import riding
+from ....core.floating import wave_response
 from ....core.water import classic
 from ....core.water.sea import Sea
 from ....core.water.settings import WaterSettings
@@ -76,10 +76,12 @@ class Surface:
         heights = classic.surface_height(self.settings, local[:, 0], local[:, 1], time)
         return meshes.transformed(self.matrix, np.column_stack([local, heights]))[:, 2] - self.level
 
-    def motion(self, course: riding.Course) -> riding.Motion:
+    def motion(self, batch: wave_response.FloaterBatch) -> wave_response.Motion:
         if self.is_ocean:
-            return riding.on_ocean(course, self.sea)
-        return riding.on_regular_waves(course, self._classic_heights, abs(self.settings.speed), self.time)
+            return wave_response.on_ocean(batch, self.sea)
+        return wave_response.on_regular_waves(
+            batch, self._classic_heights, abs(self.settings.speed), self.time
+        )
 
     def sample(self, x: Array, y: Array) -> tuple[Array, Array, Array]:
         """Height, normal and velocity."""
@@ -113,7 +115,7 @@ def of_scene(frame: Frame) -> list[tuple[Object, Surface]]:
     """The waters that work and that no floater carries; pools first, as they lie above the sea."""
     found = []
     for obj in frame.objects("WATER"):
-        if pose_offset.is_rocked(obj):
+        if pose_offset.has_offset(obj):
             continue
         try:
             surface = of_water(obj, frame)

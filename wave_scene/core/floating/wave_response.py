@@ -75,7 +75,7 @@ def _octave_response(bodies: Fleet, depth: float) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Stance:
+class RestPose:
     """A body as the user has placed it: its origin, and the rotation of its upright axes, row by row.
 
     A tilt that is not animated is dropped, as the water decides how a body rests.
@@ -99,13 +99,15 @@ class Poses:
     is_afloat: Array
 
 
-class Course:
+class FloaterBatch:
     """Where the user has some bodies: `places` is each pivot's world (x, y), `headings` its (cos, sin)."""
 
-    def __init__(self, stances: tuple[Stance, ...]) -> None:
-        self.bodies = fleet(tuple(item.body for item in stances), tuple(item.damping for item in stances))
+    def __init__(self, rest_poses: tuple[RestPose, ...]) -> None:
+        self.bodies = fleet(
+            tuple(item.body for item in rest_poses), tuple(item.damping for item in rest_poses)
+        )
         origins, turns, keeps_tilt, self.is_driven, self.wakes = (
-            np.array([getattr(item, name) for item in stances])
+            np.array([getattr(item, name) for item in rest_poses])
             for name in ("origin", "turn", "keeps_tilt", "is_driven", "wake")
         )
         turns = turns.reshape(-1, 3, 3)
@@ -140,33 +142,33 @@ class Course:
         return points[..., 0].ravel(), points[..., 1].ravel()
 
     def offsets(self, poses: Poses) -> Array:
-        """(bodies, 4, 4): the world matrices that take each body from its stance to its pose."""
+        """(bodies, 4, 4): the world matrices that take each body from its rest pose to its pose."""
         matrices = np.zeros((len(self.places), 4, 4))
         matrices[:, :3, :3] = turns = composed(poses.turns, self._undo_turns)
         matrices[:, :3, 3], matrices[:, 3, 3] = poses.pivots - turned(turns, self._own_pivots), 1
         return matrices
 
 
-course_of = lru_cache(maxsize=4)(Course)
+batch_of = lru_cache(maxsize=4)(FloaterBatch)
 
 
 @lru_cache(maxsize=4)
-def _stencil(course: Course, levels: int) -> octaves.Stencil:
-    return octaves.Stencil(course.places[:, 0], course.places[:, 1], levels)
+def _stencil(batch: FloaterBatch, levels: int) -> octaves.Stencil:
+    return octaves.Stencil(batch.places[:, 0], batch.places[:, 1], levels)
 
 
 @lru_cache(maxsize=4)
-def _surf(course: Course, shore: Shore, state: SeaState) -> Surf:
-    return surf_at(shore, state, *course.footprints)
+def _surf(batch: FloaterBatch, shore: Shore, state: SeaState) -> Surf:
+    return surf_at(shore, state, *batch.footprints)
 
 
 @lru_cache(maxsize=4)
-def _lie(course: Course, floor: float, bed: Bed | None) -> tuple[Array, Array]:
+def _lie(batch: FloaterBatch, floor: float, bed: Bed | None) -> tuple[Array, Array]:
     """The bed's slopes (2, bodies) under each body, and the height of a pivot that rests on it."""
-    bodies = course.bodies
-    ground = np.full(len(course.places) * len(_NODES), floor)
+    bodies = batch.bodies
+    ground = np.full(len(batch.places) * len(_NODES), floor)
     if bed:
-        found = bed.height_at(*course.footprints)
+        found = bed.height_at(*batch.footprints)
         ground = np.where(np.isnan(found), ground, found)
     slopes = _plane_fit(bodies, ground)[1:]
     plane = (slopes.T[:, None] * bodies.half_size[:, None] * _NODES).sum(axis=-1)
@@ -194,22 +196,22 @@ def _regular_swing(bodies: Fleet, now: Array, earlier: Array, frequency: float, 
     return response.real * _plane_fit(bodies, now) - response.imag * _plane_fit(bodies, earlier)
 
 
-def on_regular_waves(course: Course, heights: Heights, frequency: float, time: float) -> Motion:
-    x, y = course.footprints
+def on_regular_waves(batch: FloaterBatch, heights: Heights, frequency: float, time: float) -> Motion:
+    x, y = batch.footprints
     now = heights(x, y, time)
     earlier = heights(x, y, time - np.pi / 2 / frequency) if frequency else now
-    swing = _regular_swing(course.bodies, now, earlier, frequency, frequency**2 / GRAVITY)
-    return Motion(np.zeros_like(course.places), swing)
+    swing = _regular_swing(batch.bodies, now, earlier, frequency, frequency**2 / GRAVITY)
+    return Motion(np.zeros_like(batch.places), swing)
 
 
-def on_ocean(course: Course, sea: Sea) -> Motion:
+def on_ocean(batch: FloaterBatch, sea: Sea) -> Motion:
     """Each octave acts as one wave, averaged over the footprint. A body drifts with the water around it."""
-    bodies, levels = course.bodies, sea.tiles.shape[1]
-    stencil = _stencil(course, levels)
+    bodies, levels = batch.bodies, sea.tiles.shape[1]
+    stencil = _stencil(batch, levels)
     earlier_tiles = octaves.synthesize(octaves.heights(sea.state).quarter_period_earlier().at(sea.time))
     response = _octave_response(bodies, sea.state.depth)[:, :, :levels]
 
-    cosine, sine = course.headings[:, 0], course.headings[:, 1]
+    cosine, sine = batch.headings[:, 0], batch.headings[:, 1]
     along_wind = (cosine * np.cos(sea.state.wind_direction) + sine * np.sin(sea.state.wind_direction)) ** 2
     # A quarter of a wind sea's slope is across the wind.
     share = 0.25 + 0.5 * along_wind
@@ -217,7 +219,7 @@ def on_ocean(course: Course, sea: Sea) -> Motion:
     felt: Array = np.exp(-0.5 * extent[:, None] * octaves.CENTRAL_WAVENUMBERS[:levels] ** 2)
 
     now, earlier = (
-        course.slopes_to_own(stencil.values_and_slopes(tiles) * felt)
+        batch.slopes_to_own(stencil.values_and_slopes(tiles) * felt)
         for tiles in (sea.tiles[2], earlier_tiles)
     )
     swing = (response.real * now - response.imag * earlier).sum(axis=-1)
@@ -225,7 +227,7 @@ def on_ocean(course: Course, sea: Sea) -> Motion:
     motion = Motion((stencil.values(sea.tiles[:2]) * reached).sum(axis=-1).T, swing)
 
     if sea.shore:
-        surf = _surf(course, sea.shore, sea.state)
+        surf = _surf(batch, sea.shore, sea.state)
         gain = surf.gain.reshape(-1, len(_NODES)).mean(axis=1)
         now, earlier = np.zeros((2, len(surf.gain), 3))
         now[surf.active] = surf.at(sea.time)[0]
@@ -236,17 +238,17 @@ def on_ocean(course: Course, sea: Sea) -> Motion:
     return motion
 
 
-def settle(course: Course, motion: Motion, level: float, floor: float, bed: Bed | None) -> Poses:
+def settle(batch: FloaterBatch, motion: Motion, level: float, floor: float, bed: Bed | None) -> Poses:
     """Put bodies on the water, or on the bed if they sink or ground. `floor` is the bed off the terrain."""
-    bodies, (lie, aground) = course.bodies, _lie(course, floor, bed)
+    bodies, (lie, aground) = batch.bodies, _lie(batch, floor, bed)
     afloat = np.where(bodies.sinks, -np.inf, level + motion.swing[0])
     # The tilt passes to the bed's as the keel nears it, so that neither end digs in.
     heel = (np.abs(motion.swing[1:] - lie).T * bodies.half_size).sum(axis=1)
     free = np.clip((afloat - aground) / (heel + 1e-9), 0, 1)
-    slopes = course.to_world((lie + (motion.swing[1:] - lie) * free).T)
+    slopes = batch.to_world((lie + (motion.swing[1:] - lie) * free).T)
     steepness = np.maximum(np.hypot(*slopes.T), 1e-12)
     angle = np.minimum(np.arctan(steepness), _STEEPEST)
     tilt = np.stack([slopes[:, 1], -slopes[:, 0]], axis=1) * (angle / steepness)[:, None]
     adrift = smoothstep(0.0, 1.0, (level - aground) / (0.3 + bodies.draft)) * ~bodies.sinks
-    pivots = np.column_stack([course.places + motion.drift * adrift[:, None], np.maximum(afloat, aground)])
-    return Poses(pivots, composed(rotation(tilt), course.rest_turns), afloat >= aground)
+    pivots = np.column_stack([batch.places + motion.drift * adrift[:, None], np.maximum(afloat, aground)])
+    return Poses(pivots, composed(rotation(tilt), batch.rest_turns), afloat >= aground)
