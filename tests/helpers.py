@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 
 from wave_scene.blender.lib import meshes, versions
-from wave_scene.blender.lib.datablocks import uniform_names
+from wave_scene.blender.lib.uniforms import uniform_names
 
 ENGINES = {"cycles": "CYCLES", "eevee": versions.EEVEE}
 # Settings that make each part quick.

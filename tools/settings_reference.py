@@ -9,8 +9,7 @@ from typing import Any
 import bpy
 
 import wave_scene
-from wave_scene.blender.parts.floating.floaters import FLOATER
-from wave_scene.blender.scenes.registry import PARTS
+from wave_scene.blender.scenes.registry import PARTS, WITH_SETTINGS
 from wave_scene.core.settings import Setting, declarations
 from wave_scene.files.presets import CameraSettings, Placement, Shot
 
@@ -88,7 +87,7 @@ def _operator_rows() -> Iterator[list[str]]:
 def reference() -> str:
     wave_scene.register()
     blocks = [_INTRODUCTION]
-    for part in (*PARTS, FLOATER):
+    for part in WITH_SETTINGS:
         blocks += [f"## {part.label}: `{part.name}`", settings_table(part.settings_type)]
     blocks += [
         "## Operators: `bpy.ops.wave_scene`",

@@ -15,10 +15,10 @@ import numpy as np
 from bpy.types import Object, Scene
 
 import wave_scene
-from wave_scene.blender.engine.frame import scene_objects
 from wave_scene.blender.engine.part import role_of
+from wave_scene.blender.engine.roster import scene_objects
 from wave_scene.blender.lib import meshes
-from wave_scene.blender.parts.floating.floaters import FLOATER, is_floater
+from wave_scene.blender.parts.floating.part import FLOATER
 from wave_scene.blender.scenes import presets
 from wave_scene.blender.scenes.registry import PARTS
 from wave_scene.core.settings import BLEND_FORMAT
@@ -52,12 +52,14 @@ def contents(scene: Scene) -> dict[str, Any]:
     """The settings of each part and floater, and some of its points in the world, on one frame."""
     scene.frame_set(_FRAME)
     return {
-        obj.name: _describe(obj) for obj in scene_objects(scene) if role_of(obj) != "NONE" or is_floater(obj)
+        obj.name: _describe(obj)
+        for obj in scene_objects(scene)
+        if role_of(obj) != "NONE" or FLOATER.applies_to(obj)
     }
 
 
 def _describe(obj: Object) -> dict[str, Any]:
-    owners = [part for part in PARTS if part.role == role_of(obj)] + [FLOATER] * is_floater(obj)
+    owners = [part for part in PARTS if part.role == role_of(obj)] + [FLOATER] * FLOATER.applies_to(obj)
     settings = {part.name: dataclasses.asdict(part.read(obj)) for part in owners}
     shown = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
     points = meshes.read(shown.data) if obj.type == "MESH" else np.eye(3)

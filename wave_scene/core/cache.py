@@ -1,17 +1,33 @@
-"""A bounded cache for values whose key is not the arguments that make them."""
+"""Every cache is made here. Each is bounded, and what fills one must have no side effect."""
 
+import functools
 from collections.abc import Callable, Hashable
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 Value = TypeVar("Value")
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_clearers: list[Callable[[], None]] = []
+
+
+def cached(size: int) -> Callable[[Function], Function]:
+    """Decorate a pure function, to keep its last `size` results."""
+
+    def decorate(function: Function) -> Function:
+        wrapper = functools.lru_cache(size)(function)
+        _clearers.append(wrapper.cache_clear)
+        return cast(Function, wrapper)
+
+    return decorate
 
 
 class Recent(Generic[Value]):
-    """Keeps the `size` values that were asked for last."""
+    """Keeps the `size` values that were asked for last, where the key is not the arguments that make them."""
 
     def __init__(self, size: int) -> None:
         self._size = size
         self._values: dict[Hashable, Value] = {}
+        _clearers.append(self.clear)
 
     def get(self, key: Hashable, make: Callable[[], Value]) -> Value:
         value = self._values.pop(key) if key in self._values else make()
@@ -19,3 +35,12 @@ class Recent(Generic[Value]):
         if len(self._values) > self._size:
             del self._values[next(iter(self._values))]
         return value
+
+    def clear(self) -> None:
+        self._values.clear()
+
+
+def clear_all() -> None:
+    """Free the memory. No result changes."""
+    for clear in _clearers:
+        clear()

@@ -41,10 +41,3 @@ def compose(locations: Array, linear: Array) -> Array:
     matrices[:, :3, 3] = locations
     matrices[:, 3, 3] = 1.0
     return matrices
-
-
-def interpolated(table: Array, position: Array) -> Array:
-    """Rows of `table` at fractional row numbers; beyond its ends the last step carries on."""
-    low = np.clip(np.floor(position).astype(np.intp), 0, len(table) - 2)
-    share = (position - low).reshape(-1, *(1,) * (table.ndim - 1))
-    return table[low] + (table[low + 1] - table[low]) * share

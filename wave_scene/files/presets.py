@@ -17,7 +17,7 @@ from ..core.errors import WaveSceneError, unknown_name
 from ..core.floating.settings import FloaterSettings
 from ..core.settings import Settings, declarations, parse, setting
 
-FORMAT = 1
+FORMAT = 2
 MAX_BYTES = 4_000_000
 MAX_PARTS = 2000
 # What Blender 4 keeps of a name.
@@ -109,12 +109,14 @@ def parse_preset(name: str, content: bytes, settings_types: Mapping[str, type]) 
     if type(version) is int and version > FORMAT:
         raise WaveSceneError("This preset is from a newer Wave Scene. Update the add-on.")
     shot = _fields(Shot, top, ("format", "camera", "parts"))
-    if version != FORMAT:
+    if version not in range(1, FORMAT + 1):
         raise WaveSceneError(f"'format' must be {FORMAT}.")
     if shot.frame_end < shot.frame_start:
         raise WaveSceneError("'frame_end' must not be before 'frame_start'.")
     shot = dataclasses.replace(shot, description=_NOT_TEXT.sub(" ", shot.description))
     parts = _parts(top.get("parts"), settings_types)
+    if version == 1:
+        parts = _from_format_1(parts)
     with _within("camera"):
         table = _table(top.get("camera", {}), "It")
         camera = _fields(CameraSettings, table, ("target",))
@@ -127,6 +129,13 @@ def parse_preset(name: str, content: bytes, settings_types: Mapping[str, type]) 
             raise WaveSceneError("'target' must differ from 'location'.")
         _check_references(camera, [part.placement.name for part in parts])
     return Preset(name, shot, camera, parts, target)
+
+
+def _from_format_1(parts: tuple[PresetPart, ...]) -> tuple[PresetPart, ...]:
+    """Of several waters or skies, the first by name took the lead. Now the first in the list does."""
+    ranked = [part for part in parts if part.part in ("water", "sky")]
+    by_name = iter(sorted(ranked, key=lambda part: part.placement.name or part.part.title()))
+    return tuple(next(by_name) if part.part in ("water", "sky") else part for part in parts)
 
 
 def _parts(entries: Any, settings_types: Mapping[str, type]) -> tuple[PresetPart, ...]:

@@ -7,7 +7,6 @@ from typing import Any
 
 import bpy
 
-from ..blender.engine import revisions
 from ..blender.lib import write_access
 from ..blender.output.render import safety
 from ..blender.scenes import handlers
@@ -16,6 +15,7 @@ from . import (
     baking,
     exporting,
     floating,
+    nodes,
     panels,
     properties,
     rendering,
@@ -26,16 +26,14 @@ from . import (
 )
 
 _MODULES: tuple[Any, ...] = (
-    *(properties, add_parts, scenes, sky, panels, water, terrain, floating),
-    *(rendering, safety, baking, exporting, write_access, handlers),
+    *(properties, add_parts, scenes, sky, nodes, panels, water, terrain, floating),
+    *(handlers, rendering, safety, baking, exporting, write_access),
 )
 
 
 def register() -> None:
     if hasattr(bpy.types.Object, "wave_scene"):
         return
-    # The file may have changed while the add-on was off.
-    revisions.forget()
     for module in _MODULES:
         for cls in getattr(module, "classes", ()):
             bpy.utils.register_class(cls)

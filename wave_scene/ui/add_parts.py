@@ -5,18 +5,16 @@ from typing import Any
 import bpy
 from bpy.types import Context, Menu, Operator
 
-from ..blender.engine.part import Part, read_settings, role_of
-from ..blender.scenes import handlers
+from ..blender.engine import editing, registry
+from ..blender.engine.part import Part, read_settings
 from ..blender.scenes.registry import PARTS
 from . import terrain
 from .operators import Action, in_object_mode, select_only, setting_arguments
 from .rows import draw_settings
 
-_BY_ROLE = {part.role: part for part in PARTS}
-
 
 def active_part(context: Context) -> Part[Any] | None:
-    return _BY_ROLE.get(role_of(context.object))
+    return registry.part_of(context.object)
 
 
 class _AddPart(Action):
@@ -25,9 +23,11 @@ class _AddPart(Action):
 
     def run(self, context: Context) -> None:
         settings = read_settings(self.part.settings_type, self)
-        obj = self.part.create(context.scene, context.collection, settings, context.scene.cursor.location)
+        obj = editing.add(
+            self.part, context.scene, context.collection, settings, context.scene.cursor.location
+        )
         select_only(context, obj)
-        handlers.refresh(context.scene)
+        editing.refresh(context.scene)
 
     def draw(self, _context: Context) -> None:
         draw_settings(self.layout, self, self.part.settings_type)
@@ -56,8 +56,8 @@ class WAVE_SCENE_OT_rebuild(Action, Operator):
         return active_part(context) is not None and in_object_mode(cls, context)
 
     def run(self, context: Context) -> None:
-        handlers.rebuild(context.object, context.scene)
-        handlers.refresh(context.scene)
+        editing.rebuild(context.object, context.scene)
+        editing.refresh(context.scene)
 
 
 class WAVE_SCENE_MT_add(Menu):

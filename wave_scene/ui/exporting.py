@@ -8,6 +8,8 @@ from bpy.types import Context, Event, Menu, Operator, Panel, UILayout
 
 from ..blender.engine.part import role_of
 from ..blender.output.export import gltf, loop, terrain
+from ..blender.parts.terrain.part import TERRAIN
+from ..blender.parts.water.part import WATER
 from .operators import Action, LongAction, Steps, in_object_mode
 from .sidebar import SidebarPanel
 
@@ -51,7 +53,7 @@ class WAVE_SCENE_OT_export_water_loop(_GltfExport, LongAction, Operator):
 
     bl_idname = "wave_scene.export_water_loop"
     bl_label = "Export Water Loop"
-    role = "WATER"
+    role = WATER.role
     poses_per_second: FloatProperty(
         name="Poses per Second",
         description="Morph targets for each second of the loop. More follow small waves, and cost space",
@@ -76,7 +78,7 @@ class WAVE_SCENE_OT_export_terrain(_GltfExport, Action, Operator):
 
     bl_idname = "wave_scene.export_terrain"
     bl_label = "Export Terrain"
-    role = "TERRAIN"
+    role = TERRAIN.role
     texture_size: IntProperty(
         name="Texture Size", description="Pixels a side", default=2048, min=16, max=8192, subtype="PIXEL"
     )

@@ -10,7 +10,7 @@ from .rows import draw_settings, draw_text
 from .sidebar import SidebarPanel
 
 # What a part draws above its settings, as a function of the layout and the object.
-_EXTRAS = {"water": water.draw, "terrain": terrain.draw}
+_EXTRAS = {water.WATER.name: water.draw, terrain.TERRAIN.name: terrain.draw}
 
 
 class WAVE_SCENE_PT_parts(SidebarPanel, Panel):

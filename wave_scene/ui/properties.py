@@ -8,13 +8,11 @@ import numpy as np
 from bpy import props
 from bpy.types import Context, PropertyGroup
 
-from ..blender.engine import revisions
-from ..blender.engine.frame import Frame
-from ..blender.engine.part import Part
-from ..blender.parts.floating.floaters import FLOATER
-from ..blender.parts.water import surfaces
-from ..blender.scenes import handlers
-from ..blender.scenes.registry import PARTS
+from ..blender.engine import editing, revisions
+from ..blender.engine.frame import Frame, OtherFrame
+from ..blender.engine.part import NO_ROLE, Part
+from ..blender.scenes.registry import PARTS, WITH_SETTINGS
+from ..blender.world import water
 from ..blender.world.ground import height_grid
 from ..core.arrays import Array
 from ..core.errors import WaveSceneError
@@ -64,7 +62,7 @@ def make_property(declared: Setting, **common: Any) -> Any:
 
 def _on_change(part: Part[Any], name: str) -> Callable[[PropertyGroup, Context], None]:
     def update(group: PropertyGroup, _context: Context) -> None:
-        handlers.setting_changed(part, group.id_data, name)
+        editing.setting_changed(part, group.id_data, name)
 
     return update
 
@@ -89,14 +87,16 @@ def _water_surface(
     group: PropertyGroup, points: Any, time: float | None = None
 ) -> tuple[Array, Array, Array]:
     """The water's height, unit normal and velocity at world points, now or at `time` in seconds."""
-    return surfaces.sample(group.id_data.original, _present_frame(), *_places(points), time)
+    return water.sample(group.id_data.original, _present_frame(), *_places(points), time)
 
 
 def _ground_height(group: PropertyGroup, points: Any) -> Array:
     """The world height of this mesh's visible surface at world points."""
     if group.id_data.type != "MESH":
         raise WaveSceneError(f"'{group.id_data.name}' has no ground. Ask a terrain, or another mesh.")
-    return height_grid(group.id_data.original, _present_frame(), *_places(points))
+    obj, frame = group.id_data.original, _present_frame()
+    # Blender does not evaluate what is hidden.
+    return height_grid(obj, frame if obj.visible_get() else OtherFrame(frame, frame.number), *_places(points))
 
 
 def _present_frame() -> Frame:
@@ -115,10 +115,12 @@ _GROUPS = {
         part.name,
         {name: _stored_property(part, name, item) for name, item in declarations(part.settings_type).items()},
     )
-    for part in (*PARTS, FLOATER)
+    for part in WITH_SETTINGS
 }
-# A .blend stores the role as its position here: new parts go at the end of PARTS.
-_ROLES = [("NONE", "None", "Not made by Wave Scene"), *((part.role, part.label, "") for part in PARTS)]
+_ROLES = [
+    (NO_ROLE, "None", "Not made by Wave Scene", 0),
+    *((part.role, part.label, "", part.saved_id) for part in PARTS),
+]
 _ObjectSettings = _group_class(
     "object",
     {
@@ -132,6 +134,7 @@ _ObjectSettings = _group_class(
         "format_version": props.IntProperty(
             description="The layout of the stored settings", options={"HIDDEN"}, update=_on_new_kind
         ),
+        "serial": props.IntProperty(description="Older parts come first", options={"HIDDEN"}),
         "is_baked": props.BoolProperty(description="Plays from a bake, not live", options={"HIDDEN"}),
         **{
             name: props.PointerProperty(type=group, override={"LIBRARY_OVERRIDABLE"})

@@ -1,6 +1,5 @@
 """The picker of presets, Add Water Scene, and saving a scene as a preset."""
 
-import functools
 import math
 import zlib
 from pathlib import Path
@@ -11,10 +10,12 @@ import bpy.utils.previews
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Area, Context, Event, Operator, Panel
 
-from ..blender.engine.part import role_of
+from ..blender.engine.part import NO_ROLE, role_of
+from ..blender.parts.water.part import WATER
 from ..blender.scenes import cameras, preset_library, presets
+from ..core.cache import cached
 from ..core.errors import WaveSceneError
-from . import sky
+from . import nodes, sky
 from .operators import Action, in_object_mode, select_only
 from .rows import draw_text
 from .sidebar import SidebarPanel
@@ -24,7 +25,7 @@ _thumbnails: Any = None
 _items: list[tuple[Any, ...]] = []
 
 
-@functools.lru_cache(maxsize=1024)
+@cached(1024)
 def _description(path: Path, _modified: int) -> str:
     try:
         return preset_library.load_preset(path).shot.description
@@ -111,10 +112,10 @@ class WAVE_SCENE_OT_add_water_scene(Action, Operator):
             Path(bpy.path.abspath(self.filepath)) if self.filepath else self.preset
         )
         collection, notes = presets.add_preset(context.scene, preset)
-        parts = [obj for obj in collection.objects if role_of(obj) != "NONE"]
+        parts = [obj for obj in collection.objects if role_of(obj) != NO_ROLE]
         if parts:
             # Active for its settings, but with no outline across the picture.
-            select_only(context, min(parts, key=lambda obj: role_of(obj) != "WATER"))
+            select_only(context, min(parts, key=lambda obj: role_of(obj) != WATER.role))
             context.view_layer.objects.active.select_set(False)
         _look_through_camera(context)
         if notes:
@@ -165,6 +166,7 @@ class WAVE_SCENE_PT_scenes(SidebarPanel, Panel):
             button.preset = chosen
             draw_text(layout, next(item[2] for item in _items if item[0] == chosen))
         sky.draw_offer(layout, context)
+        nodes.draw_offer(layout)
         row = layout.row(align=True)
         row.operator("wave_scene.save_preset", icon="FILE_TICK")
         if (folder := preset_library.user_folder()).is_dir():

@@ -2,10 +2,10 @@
 
 from bpy.types import Context, Operator, UILayout
 
+from ..blender.engine import editing
 from ..blender.engine.part import with_role
 from ..blender.parts.sky import world
 from ..blender.parts.sky.part import SKY, notice_deletion
-from ..blender.scenes import handlers
 from .operators import Action
 from .rows import draw_text
 
@@ -27,7 +27,7 @@ class WAVE_SCENE_OT_use_sky_world(Action, Operator):
 
     def run(self, context: Context) -> None:
         world.install(context.scene)
-        handlers.refresh(context.scene)
+        editing.refresh(context.scene)
 
 
 def draw_offer(layout: UILayout, context: Context) -> None:

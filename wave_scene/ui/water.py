@@ -3,10 +3,12 @@
 import bpy
 from bpy.types import Context, Object, Operator, UILayout
 
+from ..blender.engine import editing
 from ..blender.engine.frame import Frame
-from ..blender.engine.part import quietly, role_of
+from ..blender.engine.part import role_of
+from ..blender.engine.quiet import quietly
 from ..blender.parts.water.part import WATER
-from ..blender.scenes import handlers
+from ..blender.world import atmosphere
 from ..core.water.spectrum import BEAUFORT, SeaState, beaufort
 from .operators import Action
 
@@ -49,14 +51,14 @@ class WAVE_SCENE_OT_set_beaufort(Action, Operator):
         water = WATER.group(context.object)
         with quietly():
             water.wind_speed, water.fetch = beaufort(int(self.force))
-        handlers.refresh(context.scene)
+        editing.refresh(context.scene)
 
 
 def draw(layout: UILayout, obj: Object) -> None:
     settings = WATER.read(obj)
     if settings.kind != "OCEAN":
         return
-    state = SeaState.of(settings, Frame(bpy.context.scene).weather)
+    state = SeaState.of(settings, atmosphere.weather(Frame(bpy.context.scene)))
     force = min(range(len(BEAUFORT)), key=lambda force: abs(BEAUFORT[force][0] - state.wind_speed))
     column = layout.column(align=True)
     column.operator_menu_enum("wave_scene.set_beaufort", "force", text=f"Beaufort {force}: {_FORCES[force]}")

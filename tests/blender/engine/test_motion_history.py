@@ -75,7 +75,7 @@ def test_a_still_child_ignores_offsets(scene):
     expected = played(child)
     for obj in (parent, child):
         pose_offset.attach(obj)
-        pose_offset.apply(obj, Matrix.Translation((0, 0, 9)))
+        pose_offset.apply(obj, Matrix.Translation((0, 0, 9)), Frame(scene).rest_matrix)
     bpy.context.view_layer.update()
     assert not motion_history.is_moving(child)
     np.testing.assert_allclose(predicted(child), expected, atol=1e-5)
@@ -175,7 +175,6 @@ def test_a_record_covers_the_rest(scene, rig):
     obj = empty()
     rig(obj)
     scene.frame_set(12)
-    motion_history.refresh(obj, scene)
     assert (scene.frame_current, len(bpy.data.scenes)) == (12, 1)
     assert len(bpy.data.objects) == len(scene.objects)
     obj.name = "Renamed"
@@ -184,14 +183,11 @@ def test_a_record_covers_the_rest(scene, rig):
     np.testing.assert_allclose(predicted(obj, numbers), played(obj, numbers), atol=2e-3)
 
 
-def test_a_stale_record_gives_the_present_pose_until_refreshed(scene):
+def test_a_record_follows_an_edit_with_no_update_between(scene):
     obj = empty()
     copying(obj)
-    motion_history.refresh(obj, scene)
+    assert predicted(obj, [60])[0, 0, 3] == pytest.approx(5)
     key(bpy.data.objects["Target"], "location", (0, 0, 0), (-7, 0, 0))
-    now = played(obj, [30])
-    np.testing.assert_allclose(predicted(obj), np.repeat(now, len(NUMBERS), axis=0), atol=1e-5)
-    motion_history.refresh(obj, scene)
     assert_matches(obj, 2e-3)
 
 
@@ -200,7 +196,6 @@ def test_baked_rigid_bodies_are_recorded(scene):
     bpy.ops.rigidbody.object_add()
     obj = bpy.context.object
     bpy.ops.ptcache.bake_all()
-    motion_history.refresh(obj, scene)
     numbers = np.array([1, 10, 30, 60])
     assert predicted(obj, numbers)[-1, 2, 3] < -10
     np.testing.assert_allclose(predicted(obj, numbers), played(obj, numbers), atol=1e-4)

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wave_scene.blender.lib import meshes, versions
-from wave_scene.blender.lib.datablocks import uniform_names
+from wave_scene.blender.lib.uniforms import uniform_names
 from wave_scene.blender.output.bake import channels, state
 from wave_scene.blender.output.render import checks
 from wave_scene.files.point_cache import PointCache
@@ -315,7 +315,7 @@ EDITS = {
     "'Crate' is not": lambda _scene: add("crate"),
     "come or gone": lambda scene: bpy.data.objects.remove(scene.objects["Crate"]),
     "missing": lambda _scene: next(iter(caches(Path(bpy.data.filepath).parent))).unlink(),
-    "another version": lambda scene: state.marker_of(scene).__setitem__("format", 2),
+    "another version": lambda scene: state.marker_of(scene).__setitem__("format", state.FORMAT + 1),
 }
 
 

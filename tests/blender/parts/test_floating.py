@@ -13,9 +13,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from mathutils import Vector
 
-from wave_scene.blender.engine.frame import Frame
 from wave_scene.blender.lib import versions
-from wave_scene.blender.parts.floating import floaters
+from wave_scene.blender.parts.floating.part import FLOATER
+from wave_scene.blender.parts.floating.rest_pose import body_of
 from wave_scene.core.floating import wave_response
 from wave_scene.core.floating.body import Body
 from wave_scene.core.floating.hull import CELLS, Hull
@@ -154,7 +154,7 @@ def test_a_parent_floats_on_its_children_and_follows_their_edits(scene):
 
 
 def test_a_box_heaves_with_the_period_of_theory(scene):
-    body = floaters.body_of(make_float(box(), density=512.5), Frame(scene))
+    body = body_of(make_float(box(), density=512.5))
     # A disc of the same area, wetted on one side, carries 4/3 ρ r³.
     added = 4 / 3 * 1025 * math.pi**-1.5
     assert body.added_mass == pytest.approx(added, rel=0.02)
@@ -260,7 +260,7 @@ def test_what_has_no_volume_is_refused_and_left_alone(scene):
     with pytest.raises(RuntimeError, match=r"Plane.*no volume.*Solidify"):
         bpy.ops.wave_scene.make_float()
     assert not cube.constraints
-    assert not floaters.is_floater(cube)
+    assert not FLOATER.applies_to(cube)
 
 
 @pytest.mark.parametrize("speed", [4, 7])

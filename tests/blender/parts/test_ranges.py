@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from helpers import SMALL, add, add_camera, appearance
 
-from wave_scene.blender.engine.frame import scene_objects
 from wave_scene.blender.engine.problems import problem_of
-from wave_scene.blender.parts.floating.floaters import FLOATER
+from wave_scene.blender.engine.roster import scene_objects
+from wave_scene.blender.parts.floating.part import FLOATER
 from wave_scene.blender.scenes.registry import PARTS
 from wave_scene.blender.world import seabed
 from wave_scene.core.settings import declarations

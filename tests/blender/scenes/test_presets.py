@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 
-from wave_scene.blender.engine.part import quietly, with_role
+from wave_scene.blender.engine.part import with_role
+from wave_scene.blender.engine.quiet import quietly
 from wave_scene.blender.lib import meshes
 from wave_scene.blender.lib.datablocks import _KINDS
 from wave_scene.blender.scenes import preset_library
@@ -270,7 +271,7 @@ def test_a_typo_is_named_with_the_nearest_key(scene, build, right, wrong):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 2, "new": 1}, "newer Wave Scene"),
+        ({"format": presets.FORMAT + 1, "new": 1}, "newer Wave Scene"),
         ({"frame_start": 100}, "before 'frame_start'"),
         ({"fps": float("nan")}, "'fps' must be from"),
         ({"camera": {"follow": "Bax"}}, "Did you mean 'Box'"),

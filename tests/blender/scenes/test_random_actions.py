@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 from helpers import SMALL, add, add_camera, appearance
 
-from wave_scene.blender.engine import revisions
-from wave_scene.blender.engine.frame import scene_objects
+from wave_scene.blender.engine import caches
 from wave_scene.blender.engine.part import role_of, with_role
 from wave_scene.blender.engine.problems import problem_of
+from wave_scene.blender.engine.roster import scene_objects
 from wave_scene.blender.lib import versions
 from wave_scene.blender.lib.datablocks import key_of
-from wave_scene.blender.parts.floating.floaters import FLOATER, is_floater
+from wave_scene.blender.parts.floating.part import FLOATER
 from wave_scene.blender.scenes.registry import PARTS
 from wave_scene.blender.world import seabed
 from wave_scene.core.settings import declarations
@@ -49,8 +49,8 @@ class User:
         return chosen
 
     def _setting(self, accept):
-        obj = self._pick(lambda obj: role_of(obj) != "NONE" or is_floater(obj))
-        owners = [part for part in PARTS if part.role == role_of(obj)] + [FLOATER] * is_floater(obj)
+        obj = self._pick(lambda obj: role_of(obj) != "NONE" or FLOATER.applies_to(obj))
+        owners = [part for part in PARTS if part.role == role_of(obj)] + [FLOATER] * FLOATER.applies_to(obj)
         part = self._random.choice(owners)
         group = part.group(obj)
         names = [name for name, item in declarations(part.settings_type).items() if accept(item, group)]
@@ -256,7 +256,7 @@ def faults(scene):
     ]
     found += [f"The helper '{obj.name}' is in the scene" for obj in hidden]
     number = scene.frame_current
-    revisions.forget()
+    caches.reset()
     scene.frame_set(number % LAST_FRAME + 1)
     scene.frame_set(number)
     for obj, before in shown.items():

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import contextlib
 import operator
-from collections.abc import Callable, Iterator
-from functools import cache
-from typing import TYPE_CHECKING, Any, Generic
+from collections.abc import Callable, Iterable, Mapping
+from enum import IntEnum, auto
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple
 
 import bpy
 from bpy.types import Collection, Object, Scene
@@ -14,31 +14,37 @@ from mathutils import Euler, Matrix
 
 from ...core.errors import WaveSceneError, unknown_name
 from ...core.settings import BLEND_FORMAT, Settings, declarations
+from . import problems
+from .quiet import quietly
 
 if TYPE_CHECKING:
     from .frame import Frame
 
-_quiet_depth = 0
+NO_ROLE = "NONE"
 
 
-@contextlib.contextmanager
-def quietly() -> Iterator[None]:
-    """Hold back property updates and handlers while a change is half made."""
-    global _quiet_depth
-    _quiet_depth += 1
-    try:
-        yield
-    finally:
-        _quiet_depth -= 1
+class Phase(IntEnum):
+    """A frame runs these in order. Each may read what the earlier ones have made."""
+
+    ATMOSPHERE = auto()
+    GROUND = auto()
+    WATER_STATE = auto()
+    BODIES = auto()
+    WATER_MESH = auto()
+    PARTICLES = auto()
 
 
-def is_quiet() -> bool:
-    return _quiet_depth > 0
+class Input(NamedTuple):
+    """An object whose pose and settings a frame reads; with one of its bones, or with its evaluated mesh."""
+
+    obj: Object
+    bone: str = ""
+    has_mesh: bool = False
 
 
 def role_of(obj: Object | None) -> str:
     # Merely reading `wave_scene` would store an empty group on the user's object.
-    return obj.wave_scene.role if obj and obj.is_property_set("wave_scene") else "NONE"
+    return obj.wave_scene.role if obj and obj.is_property_set("wave_scene") else NO_ROLE
 
 
 def with_role(scene: Scene, role: str) -> list[Object]:
@@ -56,7 +62,10 @@ def check_format(obj: Object) -> None:
 
 
 class Part(Generic[Settings]):
-    """One kind of object. A subclass fills in the attributes, overrides what it needs and joins `PARTS`."""
+    """One kind of thing in a scene. A subclass fills in the attributes and overrides what it needs.
+
+    It offers itself to other parts by also deriving from a provider in `world`.
+    """
 
     name: str
     """The group in `object.wave_scene`, the preset key, and the operator `add_<name>`."""
@@ -64,12 +73,28 @@ class Part(Generic[Settings]):
     description: str
     icon: str
     settings_type: type[Settings]
+    phase: Phase
+    saved_id = 0
+    """What a .blend stores as the role, for good. 0 for a part that acts on objects of other roles."""
     writes_mesh = False
     """Whether the mesh is made from the settings, so that two objects cannot share one."""
+    can_float = True
+    is_solid = False
+    """Whether it counts as hull when a floater carries it."""
+    hidden_helpers: tuple[str, ...] = ()
+    """The keys of its helper objects that belong in no scene."""
+    own_curves: tuple[str, ...] = ()
+    """The data paths that it keyframes by itself, which a preset need not hold."""
 
-    @property
+    @cached_property
     def role(self) -> str:
         return self.name.upper()
+
+    def applies_to(self, obj: Object) -> bool:
+        """It may depend on settings that cannot be keyframed, and on nothing else."""
+        return role_of(obj) == self.role
+
+    # Outside a frame.
 
     def new_data(self) -> bpy.types.ID | None:
         """The data of a new object: None makes an empty."""
@@ -79,15 +104,71 @@ class Part(Generic[Settings]):
         """Make topology, attributes, materials and helper objects from the settings."""
 
     def changed(self, obj: Object, scene: Scene, name: str) -> None:
-        """The user changed one setting. `animate` follows."""
+        """The user changed one setting. `maintain` and `animate` follow."""
         if declarations(self.settings_type)[name].rebuilds:
             self.build(obj, scene)
 
-    def maintain(self, obj: Object, scene: Scene) -> None:
+    def maintain(self, obj: Object, frame: Frame) -> None:
         """Repair what a duplicate or an edit left shared or stale. Never runs within a frame change."""
+
+    # Within a frame.
+
+    def inputs(self, obj: Object, frame: Frame) -> Iterable[Input]:
+        """What its frames read, besides the poses and settings of parts and cameras."""
+        return ()
+
+    def prepare(self, obj: Object, frame: Frame) -> bool:
+        """Write what Blender must evaluate before other parts read it. Returns whether anything changed."""
+        return False
 
     def animate(self, obj: Object, frame: Frame) -> None:
         """Overwrite values for one frame. Makes no topology, attribute or datablock."""
+
+    def steps(self) -> Mapping[Phase, Callable[[Frame], None]]:
+        return {self.phase: self.animate_all}
+
+    def animate_all(self, frame: Frame) -> None:
+        for obj in frame.live(self):
+            with problems.contained(obj, "frame", self.name):
+                self.animate(obj, frame)
+
+    def acts(self, obj: Object, frame: Frame) -> bool:
+        """Whether `obj` has an effect on other objects."""
+        return frame.renders(obj)
+
+    # In a bake.
+
+    def measured(self, obj: Object, frame: Frame) -> Iterable[Object]:
+        """The objects whose geometry it depends on, besides the meshes of its inputs."""
+        return ()
+
+    def deforms(self, obj: Object) -> bool:
+        """Whether frames write the mesh of `obj`."""
+        return self.writes_mesh
+
+    def render_twin(self, obj: Object) -> Object | None:
+        """The helper whose mesh frames write for renders, in place of that of `obj`."""
+        return None
+
+    def renders_twin(self, obj: Object) -> bool:
+        return False
+
+    # In a preset.
+
+    def placement(self, obj: Object, frame: Frame) -> Matrix:
+        """Where the user put `obj`."""
+        return frame.rest_matrix(obj)
+
+    def unsaveable(self, obj: Object) -> str:
+        """What to call `obj` if its settings cannot make it again."""
+        return ""
+
+    # Its settings.
+
+    @cached_property
+    def path(self) -> str:
+        """What the data paths of its settings start with."""
+        return f"wave_scene.{self.name}."
 
     def group(self, obj: Object) -> Any:
         return getattr(obj.wave_scene, self.name)
@@ -114,7 +195,7 @@ class Part(Generic[Settings]):
         rotation: Any = (0, 0, 0),
         scale: Any = (1, 1, 1),
     ) -> Object:
-        """A new, built object. `handlers.refresh` then gives it the current frame."""
+        """A new, built object. `editing.refresh` then gives it the current frame."""
         obj = bpy.data.objects.new(self.label, self.new_data())
         # The world matrix is otherwise stale until the next depsgraph update. Setting it rounds the others.
         obj.matrix_world = Matrix.LocRotScale(location, Euler(rotation), scale)

@@ -1,21 +1,28 @@
 """Moves an object on top of its own animation, through a last constraint that holds one matrix.
 
 The user's location, rotation, keyframes and constraints stay untouched, and a constraint also makes
-Alembic and USD export the object as moving.
+Alembic and USD export the object as moving. An object's rest pose is the one that it has with every offset in
+the scene cleared.
+
+An object that follows another one's offset, as a towed dinghy does, would take that motion on top of its own.
+So it has one more constraint, which drops its pose, and its matrix then holds the whole of the new one.
 """
 
-from collections.abc import Iterable
+import contextlib
+from collections.abc import Callable, Iterable, Iterator
 
 import bpy
-from bpy.types import Constraint, Object
+from bpy.types import Constraint, Object, Scene
 from mathutils import Matrix
 
 from ...core.errors import WaveSceneError
 from ..lib.datablocks import owned
-from .frame import Frame
+from .sources import Sources
 
 CONSTRAINT = "Wave Scene Motion"
 ORIGIN_KEY = "Wave Scene Origin"
+_RESET = "Wave Scene Reset"
+_IDENTITY = Matrix.Identity(4).freeze()
 
 
 def constraint_of(obj: Object) -> Constraint | None:
@@ -24,22 +31,28 @@ def constraint_of(obj: Object) -> Constraint | None:
 
 def attach(obj: Object) -> None:
     """Add the constraint, or move it behind any that the user has added since."""
-    constraint = constraint_of(obj)
-    if constraint is None:
-        constraint = obj.constraints.new("CHILD_OF")
-        constraint.name = CONSTRAINT
-        constraint.show_expanded = False
-        constraint.set_inverse_pending = False
-    if constraint.target is None:
-        constraint.target = owned(bpy.data.objects, ORIGIN_KEY, _new_origin)
-    index = obj.constraints.find(CONSTRAINT)
-    if index != len(obj.constraints) - 1:
-        obj.constraints.move(index, len(obj.constraints) - 1)
+    constraints = obj.constraints
+    if CONSTRAINT not in constraints:
+        _add(obj, "CHILD_OF", CONSTRAINT).set_inverse_pending = False
+    ours = [name for name in (_RESET, CONSTRAINT) if name in constraints]
+    for name in ours:
+        if constraints[name].target is None:
+            constraints[name].target = owned(bpy.data.objects, ORIGIN_KEY, _new_origin)
+    if constraints.keys()[-len(ours) :] != ours:
+        for name in ours:
+            constraints.move(constraints.find(name), len(constraints) - 1)
+
+
+def _add(obj: Object, kind: str, name: str) -> Constraint:
+    constraint = obj.constraints.new(kind)
+    constraint.name, constraint.show_expanded = name, False
+    return constraint
 
 
 def detach(obj: Object) -> None:
-    if constraint := constraint_of(obj):
-        obj.constraints.remove(constraint)
+    for name in (_RESET, CONSTRAINT):
+        if constraint := obj.constraints.get(name):
+            obj.constraints.remove(constraint)
 
 
 def _new_origin(name: str) -> Object:
@@ -50,7 +63,7 @@ def _new_origin(name: str) -> Object:
 
 
 def has_offset(obj: Object | None) -> bool:
-    """Whether an offset moves `obj` or what carries it. A frame then reads its matrix a frame late."""
+    """Whether an offset moves `obj`, or a parent that carries it."""
     return obj is not None and (constraint_of(obj) is not None or has_offset(obj.parent))
 
 
@@ -62,37 +75,94 @@ def check_steady(obj: Object) -> None:
         )
 
 
-def _has_plain_parent(obj: Object) -> bool:
-    return obj.parent is None or (obj.parent_type == "OBJECT" and obj.parent.type != "CURVE")
+def is_plain(obj: Object) -> bool:
+    """Whether the pose of `obj` within its parent is just its own transform."""
+    parent, count = obj.parent, len(obj.constraints)
+    if count > 1 or (count and CONSTRAINT not in obj.constraints):
+        return False
+    return parent is None or (obj.parent_type == "OBJECT" and parent.type != "CURVE")
 
 
-def expose_own_poses(objects: Iterable[Object]) -> None:
-    """Clear the offset wherever only Blender can work out the pose beneath it.
+def may_follow_others(obj: Object | None) -> bool:
+    """A quick test of whether anything but keyframes and parents moves `obj`."""
+    while obj:
+        animation = obj.animation_data
+        if not is_plain(obj) or (animation and animation.drivers):
+            return True
+        obj = obj.parent
+    return False
 
-    Dividing the last frame's offset out instead would leave rounding errors that depend on frame order.
+
+def upstream(obj: Object, scene: Scene, bone: str = "") -> list[Object]:
+    """The other objects whose offsets move `obj`."""
+    return [other for other in Sources(scene).add_pose(obj, bone).objects[1:] if constraint_of(other)]
+
+
+def hides_rest_pose(obj: Object, scene: Scene) -> bool:
+    """Whether the rest pose of `obj` can be read only while offsets are cleared."""
+    return may_follow_others(obj) and bool(constraint_of(obj) or upstream(obj, scene))
+
+
+def expose_rest_poses(inputs: Iterable[tuple[Object, str, bool]], scene: Scene) -> bool:
+    """Clear the offsets that hide a rest pose which only Blender can work out. Returns whether any did.
+
+    Dividing the last frame's offsets out instead would leave errors that depend on the order of frames.
     """
-    for obj in objects:
-        is_plain = len(obj.constraints) <= 1 and _has_plain_parent(obj)
-        if not is_plain and (constraint := constraint_of(obj)) and not obj.wave_scene.is_baked:
-            constraint.inverse_matrix = Matrix.Identity(4)
+    in_the_way = []
+    for obj, bone, _ in inputs:
+        if bone or may_follow_others(obj):
+            others = upstream(obj, scene, bone)
+            if constraint_of(obj) and not (bone or obj.wave_scene.is_baked or obj.library):
+                _set_reset(obj, bool(others) and not has_offset(obj.parent))
+            in_the_way += [obj, *others]
+    cleared = [_clear(obj) for obj in in_the_way if constraint_of(obj) and not obj.wave_scene.is_baked]
+    return any(cleared)
 
 
-def own_pose(obj: Object, frame: Frame) -> Matrix:
-    """The world matrix that `obj` has without its offset."""
-    evaluated = frame.evaluated(obj)
-    constraint = constraint_of(evaluated)
-    if len(obj.constraints) == bool(constraint) and _has_plain_parent(obj):
-        return parent_matrix(evaluated) @ evaluated.matrix_basis
-    if constraint is None:
-        return evaluated.matrix_world
-    return constraint.inverse_matrix.inverted_safe() @ evaluated.matrix_world
+def _set_reset(obj: Object, is_needed: bool) -> None:
+    reset = obj.constraints.get(_RESET)
+    if is_needed and not reset:
+        _add(obj, "COPY_TRANSFORMS", _RESET)
+    elif reset and not is_needed:
+        obj.constraints.remove(reset)
+    attach(obj)
 
 
-def parent_matrix(obj: Object) -> Matrix:
-    return obj.parent.matrix_world @ obj.matrix_parent_inverse if obj.parent else Matrix.Identity(4)
+def _state(obj: Object) -> tuple[Matrix, float]:
+    reset = obj.constraints.get(_RESET)
+    return constraint_of(obj).inverse_matrix.copy(), reset.influence if reset else 0.0
 
 
-def apply(obj: Object, offset: Matrix) -> None:
-    """Set the world-space matrix that multiplies the object's own pose from the left."""
-    if constraint := constraint_of(obj):
+def _set_state(obj: Object, matrix: Matrix, influence: float) -> bool:
+    if _state(obj) == (matrix, influence):
+        return False
+    constraint_of(obj).inverse_matrix = matrix
+    if reset := obj.constraints.get(_RESET):
+        reset.influence = influence
+    return True
+
+
+def _clear(obj: Object) -> bool:
+    return _set_state(obj, _IDENTITY, 0.0)
+
+
+@contextlib.contextmanager
+def cleared(objects: Iterable[Object]) -> Iterator[None]:
+    """Inside, `objects` are in their rest poses."""
+    held = {obj: _state(obj) for obj in objects if constraint_of(obj)}
+    for obj in held:
+        _clear(obj)
+    try:
+        yield
+    finally:
+        for obj, state in held.items():
+            _set_state(obj, *state)
+
+
+def apply(obj: Object, offset: Matrix, rest_matrix: Callable[[Object], Matrix]) -> None:
+    """Set the world-space matrix that multiplies the object's rest pose from the left."""
+    constraints = obj.constraints
+    if len(constraints) > 1 and _RESET in constraints:
+        _set_state(obj, offset @ rest_matrix(obj), 1.0)
+    elif (constraint := constraints.get(CONSTRAINT)) and constraint.inverse_matrix != offset:
         constraint.inverse_matrix = offset

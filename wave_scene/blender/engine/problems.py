@@ -9,47 +9,49 @@ from bpy.types import Object
 
 from ...core.errors import WaveSceneError
 from ..lib.write_access import is_refusal
+from . import caches
 
 # One step that works must not hide another that failed. An earlier one is more likely the cause.
-Step = Literal["upkeep", "frame", "hull", "floating"]
+Step = Literal["upkeep", "state", "frame"]
 
 _log = logging.getLogger(__name__)
-_messages: dict[tuple[int, Step], str] = {}
+# By object, and then by step and part.
+_messages: dict[int, dict[tuple[int, str], str]] = caches.table()
 
 
 def problem_of(obj: Object) -> str:
-    found = (_messages.get((obj.session_uid, step)) for step in get_args(Step))
-    return next(filter(None, found), "")
+    found = _messages.get(obj.session_uid)
+    return found[min(found)] if found else ""
 
 
-def report(obj: Object, error: Exception, step: Step = "frame") -> None:
+def _slot(step: Step, part: str) -> tuple[int, str]:
+    return get_args(Step).index(step), part
+
+
+def report(obj: Object, error: Exception, step: Step, part: str) -> None:
     if is_refusal(error):
         # No fault of the object: the whole frame is tried again.
         raise error
     expected = isinstance(error, WaveSceneError)
     message = str(error) if expected else f"Unexpected {type(error).__name__}: {error}"
-    if _messages.get((obj.session_uid, step)) != message:
+    found = _messages.setdefault(obj.session_uid, {})
+    if message not in found.values():
         # A farm has no panel to read.
         _log.warning("Wave Scene: %s: %s", obj.name, message, exc_info=None if expected else error)
-    _messages[obj.session_uid, step] = message
+    found[_slot(step, part)] = message
 
 
-def clear(obj: Object, *steps: Step) -> None:
-    if _messages:
-        for step in steps:
-            _messages.pop((obj.session_uid, step), None)
-
-
-def forget() -> None:
-    _messages.clear()
+def clear(obj: Object, step: Step, part: str) -> None:
+    if _messages and (found := _messages.get(obj.session_uid)):
+        found.pop(_slot(step, part), None)
 
 
 @contextlib.contextmanager
-def contained(obj: Object, step: Step = "frame") -> Iterator[None]:
+def contained(obj: Object, step: Step, part: str) -> Iterator[None]:
     """One broken object must not stop the others."""
     try:
         yield
     except Exception as error:
-        report(obj, error, step)
+        report(obj, error, step, part)
     else:
-        clear(obj, step)
+        clear(obj, step, part)

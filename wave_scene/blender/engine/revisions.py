@@ -4,26 +4,31 @@ import itertools
 
 from bpy.types import Depsgraph, Object
 
+from . import caches
+
+_SETTINGS = "settings"
 _counter = itertools.count()
-_revisions: dict[int, int] = {}
-_epoch = 0
+_revisions: dict[int | str, int] = caches.table()
+
+
+def _number(key: int | str) -> int:
+    if key not in _revisions:
+        _revisions[key] = next(_counter)
+    return _revisions[key]
 
 
 def epoch() -> int:
     """A number that changes with any setting, stored hull, undo or load."""
-    return _epoch
+    return _number(_SETTINGS)
 
 
 def next_epoch() -> None:
-    global _epoch
-    _epoch += 1
+    _revisions.pop(_SETTINGS, None)
 
 
 def revision(obj: Object) -> int:
     """A number that no other object has had, and that changes with the geometry of `obj`."""
-    if obj.session_uid not in _revisions:
-        _revisions[obj.session_uid] = next(_counter)
-    return _revisions[obj.session_uid]
+    return _number(obj.session_uid)
 
 
 def touch(obj: Object) -> None:
@@ -33,9 +38,4 @@ def touch(obj: Object) -> None:
 def note_updates(depsgraph: Depsgraph) -> None:
     for update in depsgraph.updates:
         if update.is_updated_geometry:
-            _revisions.pop(update.id.original.session_uid, None)
-
-
-def forget() -> None:
-    _revisions.clear()
-    next_epoch()
+            touch(update.id.original)

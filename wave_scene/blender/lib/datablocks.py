@@ -1,7 +1,7 @@
 """Finds and makes the add-on's own datablocks, without touching the user's."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 import bpy
@@ -16,6 +16,7 @@ _KINDS = (
     *("objects", "meshes", "curves", "lights", "lightprobes", "cameras", "collections", "scenes"),
     *("materials", "node_groups", "images", "worlds", "actions", "cache_files"),
 )
+_preferred: list[ID] = []
 
 
 def stamp(block: Block, key: str) -> Block:
@@ -28,12 +29,25 @@ def key_of(block: ID | None) -> str:
     return block.get(_STAMP, "") if block else ""
 
 
-def owned(blocks: Any, key: str, make: Callable[[str], Block]) -> Block:
+def owned(
+    blocks: Any, key: str, make: Callable[[str], Block], fits: Callable[[Block], bool] = lambda _block: True
+) -> Block:
     """The shared datablock made for `key`, made now if need be. A stamp finds it, as names can change."""
-    for block in blocks:
-        if key_of(block) == key and not block.library:
+    for block in (*_preferred, *(block for block in blocks if not block.library)):
+        if key_of(block) == key and fits(block):
             return block
     return stamp(make(key), key)
+
+
+@contextlib.contextmanager
+def preferring(blocks: Iterable[ID]) -> Iterator[None]:
+    """Inside, `owned` gives these before any other copies that the file has, even if they are linked."""
+    before = _preferred[:]
+    _preferred[:] = blocks
+    try:
+        yield
+    finally:
+        _preferred[:] = before
 
 
 def load_texture(filename: str, *, is_data: bool = False) -> Image:
@@ -50,18 +64,6 @@ def load_texture(filename: str, *, is_data: bool = False) -> Image:
 def texture(filename: str, *, is_data: bool = False) -> Image:
     """The file's one shared copy of a bundled texture."""
     return owned(bpy.data.images, filename, lambda name: load_texture(name, is_data=is_data))
-
-
-def set_uniform(block: ID, name: str, values: Sequence[float]) -> None:
-    """Hand up to four numbers to shaders, which read them with `Graph.uniform`.
-
-    Unlike a node's value, a custom property lets objects share a material, and a bake can keyframe it.
-    """
-    numbers = [float(value) for value in values]
-    numbers += [0.0] * (4 - len(numbers))
-    if name not in block or block[name][:] != tuple(numbers):
-        block[name] = numbers
-        block.update_tag(**({"refresh": {"OBJECT"}} if isinstance(block, bpy.types.Object) else {}))
 
 
 def _all_blocks() -> Iterator[ID]:
@@ -93,12 +95,3 @@ def scratch() -> Iterator[None]:
         yield
     finally:
         remove_new()
-
-
-def uniform_names(block: ID) -> list[str]:
-    """What `set_uniform` has stored on `block`."""
-    return [
-        name
-        for name, value in block.items()
-        if name.startswith("wave_") and getattr(value, "typecode", "") == "d" and len(value) == 4
-    ]

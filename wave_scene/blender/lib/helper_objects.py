@@ -1,9 +1,9 @@
 """Helper objects that a part keeps as its children. A stamp finds them, as names can change."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 import bpy
-from bpy.types import ID, Object
+from bpy.types import ID, Object, Scene
 
 from .datablocks import key_of, stamp
 
@@ -36,3 +36,22 @@ def link_beside(obj: Object, child: Object) -> None:
 def remove(obj: Object, key: str) -> None:
     if child := by_key(obj).get(key):
         bpy.data.batch_remove([child, child.data] if child.data.users == 1 else [child])
+
+
+def family_tree() -> dict[Object, list[Object]]:
+    """The children of every parent in the file. `Object.children` searches the whole file each time."""
+    children: dict[Object, list[Object]] = {}
+    for obj in bpy.data.objects:
+        if obj.parent:
+            children.setdefault(obj.parent, []).append(obj)
+    return children
+
+
+def keep_out_of_scene(scene: Scene, keys: Collection[str]) -> None:
+    """Append puts every object that comes along into the scene, those that belong in none too."""
+    for obj in scene.objects.values():
+        if key_of(obj) in keys and not obj.library:
+            for collection in obj.users_collection:
+                collection.objects.unlink(obj)
+            # A constraint is no user of its target, which would otherwise not be saved.
+            obj.use_fake_user = not obj.users

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from bpy.types import ID, FCurve
+from bpy.types import ID, FCurve, Object
 
 from ...core.arrays import Array
 from . import versions
@@ -31,7 +31,7 @@ class Keyframes:
             values[:, curve.array_index] = list(map(curve.evaluate, numbers.tolist()))
         return values if is_vector else values[:, 0]
 
-    def tells_all(self, paths: tuple[str, ...]) -> bool:
+    def tells_all(self, paths: str | tuple[str, ...]) -> bool:
         """Whether no driver or NLA strip has a say in the properties whose paths start with `paths`."""
         animation = self.block.animation_data
         if animation is None:
@@ -40,6 +40,22 @@ class Keyframes:
         if animation.action_influence < 1 or animation.use_tweak_mode:
             others += versions.fcurves(self.block)
         return not any(curve.data_path.startswith(paths) and not curve.mute for curve in others)
+
+
+def all_curves(block: ID) -> list[FCurve]:
+    """Of the action, the NLA strips and the drivers."""
+    animation = getattr(block, "animation_data", None)
+    return [*versions.fcurves(block), *layered_curves(block), *animation.drivers] if animation else []
+
+
+def is_animated(block: ID, paths: str | tuple[str, ...]) -> bool:
+    """Whether anything animates a property whose path starts with `paths`."""
+    return any(curve.data_path.startswith(paths) for curve in all_curves(block))
+
+
+def is_enabled_in_renders(obj: Object) -> bool:
+    """On some frame, at least."""
+    return not obj.hide_render or is_animated(obj, "hide_render")
 
 
 def playing_strips(block: ID) -> list[Any]:

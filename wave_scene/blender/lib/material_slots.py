@@ -1,17 +1,15 @@
 """Gives parts their materials, without replacing the user's."""
 
-from collections.abc import Callable
+from bpy.types import Mesh
 
-import bpy
-from bpy.types import Material, Mesh
-
-from .datablocks import key_of, owned
+from .datablocks import key_of
+from .stock import Recipe
 
 
-def assign(mesh: Mesh, key: str, make: Callable[[str], Material], slot: int = 0) -> None:
-    """Put the file's shared material for `key` in a slot, unless the user's own material is there."""
+def assign(mesh: Mesh, stock_material: Recipe, slot: int = 0) -> None:
+    """Put the file's shared copy of a material in a slot, unless the user's own material is there."""
     while len(mesh.materials) <= slot:
         mesh.materials.append(None)
     present = mesh.materials[slot]
-    if present is None or key_of(present) not in ("", key):
-        mesh.materials[slot] = owned(bpy.data.materials, key, make)
+    if present is None or key_of(present) not in ("", stock_material.key):
+        mesh.materials[slot] = stock_material()

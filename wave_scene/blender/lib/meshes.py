@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from bpy.types import Mesh, Object, Scene
+from bpy.types import Mesh, Modifier, Object, Scene
 
 from ...core.arrays import Array
 from ...core.errors import WaveSceneError
@@ -100,6 +100,10 @@ def mark_deforming(obj: Object) -> None:
         modifier.strength = 1e-30
         modifier.direction = "Z"
         modifier.show_expanded = False
+
+
+def is_idle(modifier: Modifier) -> bool:
+    return modifier.type == "DISPLACE" and abs(modifier.strength) < 1e-20
 
 
 def unmark_deforming(obj: Object) -> None:

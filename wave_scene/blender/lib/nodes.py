@@ -11,7 +11,6 @@ import bpy
 from bpy.types import Image, Material, NodeSocket, NodeTree
 
 from . import versions
-from .datablocks import owned
 
 _COLUMN_WIDTH = 260
 
@@ -117,6 +116,7 @@ class Graph:
     def __init__(self, tree: NodeTree) -> None:
         self.tree = tree
         self._uniforms: dict[tuple[str, str], Node] = {}
+        self._declared: set[str] = set()
 
     def node(self, kind: str, inputs: Mapping[Any, Any] | None = None, **properties: Any) -> Node:
         """`kind` is a shader node's type without "ShaderNode", or any other node's full type."""
@@ -152,15 +152,14 @@ class Graph:
     def attribute(self, name: str) -> Node:
         return self.node("Attribute", attribute_name=name, label=name)
 
-    def uniform(self, name: str, *, of_world: bool = False) -> tuple[Socket, Socket]:
-        """What `set_uniform` stored on the object, or the world: the first three numbers, and the fourth."""
+    def uniform(self, name: str, *, of_world: bool = False) -> Node:
+        """The node that reads a custom property of the object, or of the world."""
         source = "VIEW_LAYER" if of_world else "OBJECT"
         # Each read is a search loop in EEVEE's shader, which is slow to compile without a GPU.
         if (source, name) not in self._uniforms:
             made = self.node("Attribute", attribute_type=source, attribute_name=name, label=name)
             self._uniforms[source, name] = made
-        node = self._uniforms[source, name]
-        return node["Vector"], node["Alpha"]
+        return self._uniforms[source, name]
 
     def image(self, image: Image, at: Socket, **properties: Any) -> Node:
         return self.node("TexImage", {"Vector": at}, image=image, **properties)
@@ -177,7 +176,7 @@ class Graph:
 
     def input(self, name: str, kind: str = "Float", default: Any = None, **properties: Any) -> Socket:
         """Add an input to a group. `kind` is a socket type without "NodeSocket"."""
-        item = self.tree.interface.new_socket(name, in_out="INPUT", socket_type=f"NodeSocket{kind}")
+        item = self._declare(name, "INPUT", kind)
         if default is not None:
             item.default_value = _constant(default, "RGBA" if kind == "Color" else kind.upper())
         for key, value in properties.items():
@@ -185,8 +184,24 @@ class Graph:
         return Socket(self, self._terminal("NodeGroupInput").outputs[name])
 
     def output(self, name: str, value: Socket, kind: str = "Float") -> None:
-        self.tree.interface.new_socket(name, in_out="OUTPUT", socket_type=f"NodeSocket{kind}")
+        self._declare(name, "OUTPUT", kind)
         self.connect(value, self._terminal("NodeGroupOutput").inputs[name])
+
+    def _declare(self, name: str, side: str, kind: str) -> Any:
+        """A group that is written again keeps its sockets, and so its users' links and values."""
+        interface, socket_type = self.tree.interface, f"NodeSocket{kind}"
+        sockets = (item for item in interface.items_tree if item.item_type == "SOCKET")
+        item = next((item for item in sockets if (item.name, item.in_out) == (name, side)), None)
+        item = item or interface.new_socket(name, in_out=side, socket_type=socket_type)
+        if item.socket_type != socket_type:
+            item.socket_type = socket_type
+        self._declared.add(item.identifier)
+        return item
+
+    def drop_undeclared_sockets(self) -> None:
+        for item in self.tree.interface.items_tree[:]:
+            if item.item_type == "SOCKET" and item.identifier not in self._declared:
+                self.tree.interface.remove(item)
 
     def _terminal(self, kind: str) -> Any:
         return (
@@ -220,27 +235,17 @@ def _constant(value: Any, socket_type: str) -> Any:
     return (*triple, 1.0) if socket_type == "RGBA" else triple
 
 
-def node_group(
-    name: str, kind: str = "Shader"
-) -> Callable[[Callable[[Graph], None]], Callable[[], NodeTree]]:
-    """Decorate a function that writes a group; the result returns the file's one copy of that group."""
-
-    def decorate(write: Callable[[Graph], None]) -> Callable[[], NodeTree]:
-        def make(key: str) -> NodeTree:
-            graph = Graph(bpy.data.node_groups.new(key, f"{kind}NodeTree"))
-            write(graph)
-            graph.arrange()
-            return graph.tree
-
-        return lambda: owned(bpy.data.node_groups, name, make)
-
-    return decorate
-
-
 def new_material(name: str, surface: Callable[[Graph], Socket]) -> Material:
     """A material whose surface is the shader that `surface` returns."""
     material = bpy.data.materials.new(name)
-    graph = Graph(versions.empty_node_tree(material))
+    write_surface(Graph(versions.empty_node_tree(material)), surface)
+    # Cycles is an add-on, and can be off.
+    if hasattr(material, "cycles"):
+        # Haze glows, and Cycles would sample every triangle of a glowing surface as a lamp.
+        material.cycles.emission_sampling = "NONE"
+    return material
+
+
+def write_surface(graph: Graph, surface: Callable[[Graph], Socket]) -> None:
     graph.node("OutputMaterial", {"Surface": surface(graph)})
     graph.arrange()
-    return material

@@ -67,6 +67,16 @@ def modifier_input(modifier: Any, name: str) -> Any:
     return modifier[identifier]
 
 
+def modifier_inputs(modifier: Any) -> list[tuple[str, Any]]:
+    """The data path and the value of each input of a Geometry Nodes modifier."""
+    if bpy.app.version < (5, 2, 0):
+        return [(f'{modifier.path_from_id()}["{name}"]', value) for name, value in modifier.items()]
+    inputs = modifier.properties.inputs
+    sockets = (getattr(item, "identifier", "") for item in modifier.node_group.interface.items_tree)
+    found = (getattr(inputs, identifier, None) for identifier in sockets)
+    return [(item.path_from_id("value"), item.value) for item in found if hasattr(item, "value")]
+
+
 def action_fcurves(action: Any) -> list[FCurve]:
     """Every curve of an action, whichever datablock it is for."""
     if bpy.app.version < (4, 4, 0):
@@ -83,6 +93,9 @@ def reset_white_balance(view_settings: Any) -> None:
     if bpy.app.version >= (4, 3, 0):
         view_settings.use_white_balance = False
 
+
+# Before these, what is appended or linked is noticed only once one of its objects is in a scene.
+IMPORT_EVENTS = ("blend_import_post",) if bpy.app.version >= (4, 3, 0) else ()
 
 # Earlier, Cycles gives a point cloud zeros for every uniform.
 POINTS_READ_UNIFORMS = bpy.app.version >= (4, 5, 0)

@@ -13,16 +13,17 @@ from bpy.types import Collection, Object, Scene
 from ...core.arrays import Vector3
 from ...core.errors import WaveSceneError
 from ...files.presets import MAX_NAME_BYTES, CameraSettings, Placement, Preset, PresetPart, Shot, references
-from ..engine import pose_offset
+from ..engine import editing, registry
 from ..engine.frame import Frame
-from ..engine.part import quietly, role_of, with_role
+from ..engine.part import NO_ROLE, role_of, with_role
+from ..engine.quiet import quietly
 from ..lib import startup_file, versions
 from ..lib.datablocks import key_of, stamp, transaction
-from ..parts.car import part as car
-from ..parts.floating import floaters
+from ..parts.floating.part import FLOATER
+from ..parts.sky.part import SKY
 from ..parts.sky.world import is_sky_world
-from ..world.ground import highest
-from . import cameras, handlers
+from ..world import ground
+from . import cameras
 from .registry import PARTS
 
 _BY_NAME = {part.name: part for part in PARTS}
@@ -48,10 +49,10 @@ def add_preset(scene: Scene, preset: Preset) -> tuple[Collection, list[str]]:
         collection = stamp(bpy.data.collections.new(preset.name.replace("_", " ").title()), _PRESET)
         scene.collection.children.link(collection)
         collection[_TIMING] = [float(value) for value in _offer_timing(scene, preset.shot, replaceable)]
-        kept_sky = next(iter(with_role(scene, "SKY")), None)
+        kept_sky = next(iter(with_role(scene, SKY.role)), None)
         _add_contents(scene, collection, preset, kept_sky)
         rollback.pop_all()
-    if any(part.part == "sky" for part in preset.parts):
+    if any(part.part == SKY.name for part in preset.parts):
         if kept_sky:
             notes.append(f"Kept your sky, '{kept_sky.name}'.")
         elif not is_sky_world(scene.world):
@@ -61,7 +62,7 @@ def add_preset(scene: Scene, preset: Preset) -> tuple[Collection, list[str]]:
     # The sea is laid out around the camera, which may ride on a part: so parts move before and after.
     for _ in range(2 if preset.camera.follow else 1):
         _update(scene)
-        handlers.refresh(scene)
+        editing.refresh(scene)
     return collection, notes
 
 
@@ -105,27 +106,27 @@ def _set_aside(scene: Scene, collection: Collection, rollback: contextlib.ExitSt
         if not _is_ours(obj) and obj.name not in scene.objects:
             scene.collection.objects.link(obj)
             rollback.callback(scene.collection.objects.unlink, obj)
-    if is_sky_world(scene.world) and not with_role(scene, "SKY"):
+    if is_sky_world(scene.world) and not with_role(scene, SKY.role):
         scene.world = None
     return aside
 
 
 def _is_ours(obj: Object | None) -> bool:
-    return obj is not None and (role_of(obj) != "NONE" or bool(key_of(obj)) or _is_ours(obj.parent))
+    return obj is not None and (role_of(obj) != NO_ROLE or bool(key_of(obj)) or _is_ours(obj.parent))
 
 
 def _add_contents(scene: Scene, collection: Collection, preset: Preset, kept_sky: Object | None) -> None:
     named: dict[str, Object] = {}
     terrains: list[Object] = []
     made: list[tuple[PresetPart, Object]] = []
-    order = list(dict.fromkeys(["terrain", *_BY_NAME]))
-    for entry in sorted(preset.parts, key=lambda entry: order.index(entry.part)):
-        if entry.part == "sky" and kept_sky:
+    # Each is built on what the phases before its own have made.
+    for entry in sorted(preset.parts, key=lambda entry: min(_BY_NAME[entry.part].steps())):
+        if entry.part == SKY.name and kept_sky:
             named[entry.placement.name] = kept_sky
             continue
         obj = named[entry.placement.name] = _add_part(scene, collection, entry, named, terrains)
         made.append((entry, obj))
-        if entry.part == "terrain":
+        if ground.provider_of(obj):
             terrains.append(obj)
     _update(scene)
     for entry, obj in made:
@@ -135,7 +136,7 @@ def _add_contents(scene: Scene, collection: Collection, preset: Preset, kept_sky
                 setattr(part.group(obj), key, named[name])
                 part.changed(obj, scene, key)
         if entry.floater:
-            floaters.make_float(obj, entry.floater)
+            FLOATER.make_float(obj, scene, entry.floater)
     camera = dataclasses.replace(preset.camera, location=_placed(preset.camera, scene, terrains))
     followed = named[camera.follow] if camera.follow else None
     scene.camera = cameras.add_camera(collection, camera, preset.camera_target, followed)
@@ -150,7 +151,9 @@ def _add_part(
     }
     placement = entry.placement
     location = _placed(placement, scene, terrains)
-    obj = _BY_NAME[entry.part].create(
+    part = _BY_NAME[entry.part]
+    obj = editing.add(
+        part,
         scene,
         collection,
         dataclasses.replace(entry.settings, **names),
@@ -159,9 +162,6 @@ def _add_part(
         placement.scale,
     )
     _rename(obj, placement.name or obj.name)
-    if entry.part in ("terrain", "water"):
-        # The parts that follow are built on these, where they really are.
-        _update(scene)
     return obj
 
 
@@ -176,24 +176,23 @@ def _placed(placement: Placement | CameraSettings, scene: Scene, terrains: list[
     x, y, z = placement.location
     if not placement.on_ground:
         return x, y, z
-    ground = highest(terrains, Frame(scene), np.array([x]), np.array([y])).item()
-    if not math.isfinite(ground):
+    height = ground.highest(terrains, Frame(scene), np.array([x]), np.array([y])).item()
+    if not math.isfinite(height):
         raise WaveSceneError(
             f"The preset has no terrain at ({x:g}, {y:g}). Move that, or remove 'on_ground'."
         )
-    return x, y, z + ground
+    return x, y, z + height
 
 
 def capture_preset(scene: Scene, name: str, description: str = "") -> tuple[Preset, list[str]]:
     """The scene as it stands on this frame, and the kinds of thing in it that a preset cannot hold."""
     frame = Frame(scene)
-    objects = {obj: part for part in PARTS for obj in with_role(scene, part.role)}
-    imported = [obj for obj in with_role(scene, "TERRAIN") if obj.wave_scene.terrain.shape == "IMPORTED"]
-    objects = {obj: part for obj, part in objects.items() if obj not in imported}
+    found = {obj: part for part in PARTS for obj in frame.objects(part) if obj.name in scene.objects}
+    lost = set(filter(None, (part.unsaveable(obj) for obj, part in found.items())))
+    objects = {obj: part for obj, part in found.items() if not part.unsaveable(obj)}
     if not objects:
         raise WaveSceneError("The scene has no parts that a preset can hold. Add some first.")
     names = {obj.name for obj in objects}
-    lost = {"imported terrain"} if imported else set()
     parts = []
     for obj, part in objects.items():
         settings = part.read(obj)
@@ -201,11 +200,9 @@ def capture_preset(scene: Scene, name: str, description: str = "") -> tuple[Pres
         images = list(references(settings, "image"))
         lost |= {"images"} if images else set()
         settings = dataclasses.replace(settings, **dict.fromkeys(outside + images, ""))
-        location, rotation, scale = (car.start_of if part is car.CAR else pose_offset.own_pose)(
-            obj, frame
-        ).decompose()
+        location, rotation, scale = part.placement(obj, frame).decompose()
         placement = Placement(obj.name, location[:], rotation.to_euler()[:], scale[:])
-        floater = floaters.FLOATER.read(obj)
+        floater = FLOATER.read(obj)
         parts.append(PresetPart(part.name, placement, settings, floater if floater.enabled else None))
         lost |= {"parents"} if obj.parent else set()
     camera = CameraSettings()
@@ -223,5 +220,5 @@ def capture_preset(scene: Scene, name: str, description: str = "") -> tuple[Pres
 
 
 def _has_own_keyframes(obj: Object) -> bool:
-    made = car.DRIVEN_PATHS if role_of(obj) == car.CAR.role else ()
+    made = [path for part in registry.parts_on(obj) for path in part.own_curves]
     return any(curve.data_path not in made for curve in versions.fcurves(obj))

@@ -1,34 +1,65 @@
-"""The height of a terrain's visible surface at world points."""
+"""The ground: which objects are land, what grows on them, and their height at world points."""
 
+import contextlib
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from bpy.types import Mesh, Object
+from bpy.types import Image, Mesh, Object
 
 from ...core.arrays import Array
 from ...core.cache import Recent
 from ...core.terrain.field import HeightField, grid_triangles
 from ...core.terrain.surfaces import GridSurface, TriangleSurface
-from ..engine import revisions
+from ..engine import caches, registry, revisions
 from ..engine.frame import Frame
-from ..engine.part import role_of
+from ..engine.part import Input
+from ..engine.sources import Sources
+from ..engine.stage import differs_in_renders, staged
 from ..lib import meshes
-from ..parts.terrain import geometry
-from ..parts.terrain.part import TERRAIN
 
-_surfaces: Recent[GridSurface | TriangleSurface] = Recent(4)
+_surfaces: Recent[GridSurface | TriangleSurface] = caches.recent(4)
 
 
-def catch_up(obj: Object, frame: Frame) -> None:
-    """Water moves before terrain does, and must not see the last frame's."""
-    if role_of(obj) == TERRAIN.role and obj.mode != "EDIT" and not obj.wave_scene.is_baked:
-        TERRAIN.animate(obj, frame)
+@dataclass(frozen=True)
+class Vegetation:
+    """What should grow. The ground's mesh has the attributes of `core.terrain.cover`, which say where."""
+
+    trees: int
+    conifers: float
+    type_map: Image | None
+
+
+class Ground:
+    """A part whose objects are land."""
+
+    def grid_shape(self, obj: Object) -> tuple[int, int]:
+        """The rows and columns that its mesh may still be a grid of."""
+        raise NotImplementedError
+
+    def vegetation(self, obj: Object) -> Vegetation:
+        raise NotImplementedError
+
+
+def provider_of(obj: Object) -> Ground | None:
+    part = registry.part_of(obj)
+    return part if isinstance(part, Ground) else None
+
+
+def grounds(frame: Frame) -> list[Object]:
+    return [obj for _, obj in frame.offering(Ground)]
+
+
+def inputs(frame: Frame, *others: Object) -> list[Input]:
+    """For a part that reads the heights of the ground, or of `others` if there are any."""
+    objects = others or [obj for _, obj in frame.carrying(Ground)]
+    return [Input(obj, has_mesh=obj.type == "MESH") for obj in objects]
 
 
 def height_grid(obj: Object, frame: Frame, x: Any, y: Any) -> Array:
     """World z of the mesh `obj` at world `x` and `y`, which broadcast; NaN off it and in its holes."""
     x, y = np.broadcast_arrays(np.asarray(x, float), np.asarray(y, float))
-    catch_up(obj, frame)
     matrix = np.array(frame.matrix(obj))
     (xx, xy, xz, shift_x), (yx, yy, yz, shift_y), (zx, zy, zz, shift_z) = matrix[:3]
     east, north, area = x.ravel() - shift_x, y.ravel() - shift_y, xx * yy - xy * yx
@@ -46,35 +77,61 @@ def highest(objects: list[Object], frame: Frame, x: Array, y: Array) -> Array:
     return np.fmax.reduce([np.full(x.shape, np.nan), *(height_grid(obj, frame, x, y) for obj in objects)])
 
 
-def visible_mesh(obj: Object, frame: Frame) -> Any:
-    """The original, unless something alters it: that alone is current once the handler has written to it."""
-    if obj.data.is_editmode:
-        return obj.data
-    if not obj.data.shape_keys and all(
-        not (item.show_viewport or item.show_render)
-        or (item.type == "DISPLACE" and abs(item.strength) < 1e-20)
-        for item in obj.modifiers
-    ):
-        return obj.data
-    depsgraph = frame.depsgraph or frame.scene.view_layers[0].depsgraph
-    return obj.evaluated_get(depsgraph).data if depsgraph else obj.data
+def is_modified(obj: Object) -> bool:
+    """Whether the mesh that renders is other than the object's own."""
+    return not obj.data.is_editmode and (
+        bool(obj.data.shape_keys)
+        or any(item.show_render and not meshes.is_idle(item) for item in obj.modifiers)
+    )
+
+
+def _needs_stage(obj: Object, frame: Frame) -> bool:
+    if not (frame.is_present and frame.depsgraph):
+        return True
+    if frame.depsgraph.mode == "RENDER":
+        return False
+    is_evaluated = frame.is_prepared or obj.visible_get(view_layer=frame.depsgraph.view_layer)
+    return differs_in_renders(obj) or not is_evaluated
+
+
+@contextlib.contextmanager
+def rendered_mesh(obj: Object, frame: Frame) -> Iterator[Any]:
+    """With the modifiers that renders use, wherever the object is hidden."""
+    if not is_modified(obj):
+        yield obj.data
+    elif not _needs_stage(obj, frame):
+        yield frame.evaluated(obj).data
+    else:
+        with staged(Sources(frame.scene).add_shape(obj), [Input(obj, has_mesh=True)]) as stage:
+            stage.go_to(frame.number)
+            yield stage.evaluated(obj).data
+
+
+def shape_key(obj: Object, frame: Frame) -> Hashable:
+    """Changes whenever `rendered_mesh` does."""
+    if not is_modified(obj):
+        return revisions.revision(obj)
+    # Blender reports no change in what only a stage evaluates.
+    is_timed = _needs_stage(obj, frame) and (
+        not frame.is_present or Sources(frame.scene).add_shape(obj).is_animated
+    )
+    is_render = frame.depsgraph is not None and frame.depsgraph.mode == "RENDER"
+    return revisions.revision(obj), is_render, is_timed and (frame.number,)
 
 
 def surface_of(obj: Object, frame: Frame, tilt: Array | None = None) -> GridSurface | TriangleSurface:
     """In the object's space, or through the 3×3 matrix `tilt`."""
 
     def make() -> GridSurface | TriangleSurface:
-        mesh = visible_mesh(obj, frame)
-        points = meshes.read(mesh) if len(mesh.vertices) else np.empty((0, 3), np.float32)
-        if tilt is not None:
-            return TriangleSurface(meshes.transformed(np.pad(tilt, (0, 1)), points), meshes.triangles(mesh))
-        return _as_grid(mesh, points, geometry.grid_shape(obj.data)) or TriangleSurface(
-            points, meshes.triangles(mesh)
-        )
+        with rendered_mesh(obj, frame) as mesh:
+            points = meshes.read(mesh) if len(mesh.vertices) else np.empty((0, 3), np.float32)
+            if tilt is not None:
+                points = meshes.transformed(np.pad(tilt, (0, 1)), points)
+            elif (ground := provider_of(obj)) and (grid := _as_grid(mesh, points, ground.grid_shape(obj))):
+                return grid
+            return TriangleSurface(points, meshes.triangles(mesh))
 
-    return _surfaces.get(
-        (revisions.revision(obj), frame.is_render, tilt is not None and tilt.tobytes()), make
-    )
+    return _surfaces.get((shape_key(obj, frame), tilt is not None and tilt.tobytes()), make)
 
 
 def _as_grid(mesh: Mesh, points: Array, shape: tuple[int, int]) -> GridSurface | None:

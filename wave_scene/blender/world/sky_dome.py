@@ -1,26 +1,29 @@
 """The colour of the cloudless sky, which the world and the haze share."""
 
 from ...core.sky.light import LEVEL_KNEE, TERMS
-from ..lib.nodes import Graph, Socket, node_group
+from ..lib.nodes import Graph, Socket
+from ..lib.stock import node_group
+from ..lib.uniforms import Uniform
 from . import sky_uniforms
+from .sky_uniforms import driven
 
 
 def _dome(graph: Graph, direction: Socket, terms: int) -> Socket:
     """At the horizon only the first term of each polynomial counts."""
     level = direction.z * (1 + LEVEL_KNEE) / (direction.z + LEVEL_KNEE) if terms > 1 else None
 
-    def polynomial(name: str) -> Socket:
-        total = sky_uniforms.driven(graph, f"{name}_{terms - 1}")
-        for power in reversed(range(terms - 1)):
-            total = total.math("MULTIPLY_ADD", level, sky_uniforms.driven(graph, f"{name}_{power}"))
+    def polynomial(coefficients: tuple[Uniform, ...]) -> Socket:
+        total = driven(graph, coefficients[terms - 1]).root
+        for coefficient in reversed(coefficients[: terms - 1]):
+            total = total.math("MULTIPLY_ADD", level, driven(graph, coefficient).root)
         return total
 
     def fourth_power(root: Socket) -> Socket:
         square = root * root
         return square * square
 
-    sunward, far_side, glow = map(polynomial, sky_uniforms.DOME_PARTS)
-    sun = sky_uniforms.driven(graph, "direction")
+    sunward, far_side, glow = map(polynomial, sky_uniforms.DOME)
+    sun = driven(graph, sky_uniforms.SUN).direction
     facing = direction.math("DOT_PRODUCT", (sun * (1.0, 1.0, 0.0)).math("NORMALIZE"))
     sky = graph.mix(facing.remap(-1.0, 1.0) ** 4.0, far_side, sunward)
     # The broad forward lobe of haze, and the tight aureole within it.

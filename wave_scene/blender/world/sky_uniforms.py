@@ -4,41 +4,61 @@ EEVEE searches for each world uniform in each pixel, and dozens of them take min
 So materials read only a few, and the world's own shader gets its many through drivers, which use no Python.
 """
 
-import functools
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from bpy.types import NodeTree, World
 
-from ...core.sky.light import SkyLight, sky_light
-from ...core.sky.settings import SkySettings
-from ..lib.datablocks import set_uniform
-from ..lib.nodes import Graph, Node, Socket
+from ...core.sky.light import TERMS
+from ..lib.nodes import Graph, Node
+from ..lib.uniforms import Fields, Uniform, set_uniform
 
 _PREFIX = "wave_sky_"
-DOME_PARTS = ("sunward", "far_side", "glow")
-Values = dict[str, Sequence[float]]
 
 
-def read(graph: Graph, name: str) -> tuple[Socket, Socket]:
-    """For a material. Zero in a scene without a sky."""
-    return graph.uniform(_PREFIX + name, of_world=True)
+def _uniform(name: str, /, **widths: int) -> Uniform:
+    return Uniform(_PREFIX + name, **widths)
 
 
-def driven(graph: Graph, name: str) -> Socket:
+SUN = _uniform("direction", direction=3)
+LAMP = _uniform("lamp", light=3)
+DISC = _uniform("disc", color=3)
+AIR = _uniform("air", veil=1, night=1)
+COVER = _uniform("cover", cumulus=1, overcast=1, gloom=1)
+DRIFT = _uniform("drift", sheet=2, cumulus_turn=1)
+CUMULUS_LIT, CUMULUS_SHADE, SHEET_LIT, SHEET_SHADE, DEEP_WATER = (
+    _uniform(name, color=3)
+    for name in ("cumulus_lit", "cumulus_shade", "sheet_lit", "sheet_shade", "deep_water")
+)
+
+
+def _polynomial(name: str, spare: str) -> tuple[Uniform, ...]:
+    """The terms of the fourth root of a colour, by elevation. The first has room for one more number."""
+    higher = (_uniform(f"{name}_{power}", root=3) for power in range(1, TERMS))
+    return (_uniform(f"{name}_0", root=3, **{spare: 1}), *higher)
+
+
+# So the horizon's three colours carry all else that the haze needs.
+SUNWARD = _polynomial("sunward", "extinction")
+FAR_SIDE = _polynomial("far_side", "sun_azimuth")
+GLOW = _polynomial("glow", "sun_elevation")
+DOME = (SUNWARD, FAR_SIDE, GLOW)
+
+
+def input_name(uniform: Uniform) -> str:
+    return uniform.name.removeprefix(_PREFIX)
+
+
+def driven(graph: Graph, uniform: Uniform) -> Fields:
     """For a group of the world: the input that the first three numbers of a uniform will drive."""
-    for node in graph.tree.nodes:
-        if node.type == "GROUP_INPUT" and name in node.outputs:
-            return Socket(graph, node.outputs[name])
-    return graph.input(name, "Vector")
+    return Fields(uniform, graph.input(input_name(uniform), "Vector"))
 
 
 def nested(graph: Graph, tree: NodeTree, inputs: Mapping[str, Any]) -> Node:
     """A group within a group, whose other inputs are all `driven`."""
     names = [item.name for item in tree.interface.items_tree if item.in_out == "INPUT"]
     return graph.group(
-        tree, {name: inputs[name] if name in inputs else driven(graph, name) for name in names}
+        tree, {name: inputs[name] if name in inputs else graph.input(name, "Vector") for name in names}
     )
 
 
@@ -54,41 +74,11 @@ def drive(world: World, group: Node) -> None:
             target.data_path = f'["{_PREFIX}{socket.name}"][{index}]'
 
 
-def write(world: World, values: Values) -> None:
-    for name, numbers in values.items():
-        set_uniform(world, _PREFIX + name, numbers)
-
-
 def has_any(world: World | None) -> bool:
-    return world is not None and _PREFIX + "lamp" in world
+    return world is not None and LAMP.name in world
 
 
 def remove(world: World) -> None:
     for name in [name for name in list(world.keys()) if name.startswith(_PREFIX)]:
         del world[name]
     world.update_tag()
-
-
-def of_sun(light: SkyLight) -> Values:
-    return {"direction": light.direction, "lamp": light.lamp.tolist()}
-
-
-@functools.lru_cache(maxsize=16)
-def of_sky(settings: SkySettings) -> Values:
-    light = sky_light(settings)
-    values = {
-        "air": (light.veil, light.night),
-        "cover": (light.cumulus, light.overcast, light.gloom),
-        "disc": light.disc,
-        "cumulus_lit": light.cumulus_lit,
-        "cumulus_shade": light.cumulus_shade,
-        "sheet_lit": light.sheet_lit,
-        "sheet_shade": light.sheet_shade,
-        "deep_water": light.deep_water,
-    }
-    # The horizon's three colours carry all else that the haze needs.
-    extras = (light.extinction, settings.sun_direction, math.asin(light.direction[2]))
-    for name, terms, extra in zip(DOME_PARTS, light.dome, extras, strict=True):
-        values |= {f"{name}_{power}": term for power, term in enumerate(terms)}
-        values[f"{name}_0"] = (*terms[0], extra)
-    return of_sun(light) | {name: [float(number) for number in numbers] for name, numbers in values.items()}

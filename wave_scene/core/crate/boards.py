@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import pairwise, product
 
 import numpy as np
 
 from ..arrays import Array
+from ..cache import cached
 from ..transforms import normalised
 
 _BEVEL = 0.011
@@ -103,7 +103,7 @@ def _faces(board: _Board, corners: Array) -> Iterator[tuple[Array, list[float]]]
         yield np.vstack([foot, shoulder[there], shoulder[here]]), [0.1] * len(foot) + [0.3, 0.3]
 
 
-@lru_cache(maxsize=8)
+@cached(8)
 def boards(seed: int) -> Boards:
     side = list(_side())
     outlines = np.concatenate([board.outline for board in side])

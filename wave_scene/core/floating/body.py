@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
 from ..arrays import GRAVITY, Array, Vector3
+from ..cache import cached
 from ..errors import WaveSceneError
 from .hull import CELLS, Hull
 
@@ -176,4 +177,4 @@ class Body:
         return np.sqrt(squares[0]) - np.sqrt(squares[1])
 
 
-body = lru_cache(maxsize=1024)(Body)
+body = cached(1024)(Body)

@@ -1,11 +1,11 @@
 """What a hull does to the water around it: rings, foam, and no water inside."""
 
 import zlib
-from functools import lru_cache
 
 import numpy as np
 
 from ..arrays import GRAVITY, Array, Bilinear, smoothstep
+from ..cache import cached
 from ..loops import looped_frequency
 from ..water.layout import Layout
 from ..water.sea import Sea, Sheet
@@ -18,7 +18,7 @@ FAR = 4.0
 _TOUCHING = 0.02
 
 
-@lru_cache(maxsize=8)
+@cached(8)
 def _constants(bodies: Fleet) -> Array:
     """(2, 3, bodies): the steps and the shifts from a hull's axes to its outlines' cells and layers."""
     rows = []
@@ -79,7 +79,7 @@ class _Surroundings:
         self.name = repr([zlib.crc32(values) for values in (vertices, distance, collar)])
 
 
-_surroundings = lru_cache(maxsize=3)(_Surroundings)
+_surroundings = cached(3)(_Surroundings)
 
 
 def disturb(sheet: Sheet, layout: Layout, sea: Sea, batch: FloaterBatch, poses: Poses) -> None:

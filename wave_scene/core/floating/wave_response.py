@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
 from ..arrays import GRAVITY, Array, smoothstep
+from ..cache import cached
 from ..water import octaves
 from ..water.dispersion import angular_frequency
 from ..water.sea import Sea
@@ -65,10 +66,10 @@ class Fleet:
         return stack, np.array([distinct[item] for item in self.bodies]) * (len(stack) // len(distinct))
 
 
-fleet = lru_cache(maxsize=8)(Fleet)
+fleet = cached(8)(Fleet)
 
 
-@lru_cache(maxsize=8)
+@cached(8)
 def _octave_response(bodies: Fleet, depth: float) -> Array:
     wavenumber = octaves.CENTRAL_WAVENUMBERS
     return bodies.response(angular_frequency(wavenumber, depth), wavenumber)
@@ -149,20 +150,20 @@ class FloaterBatch:
         return matrices
 
 
-batch_of = lru_cache(maxsize=4)(FloaterBatch)
+batch_of = cached(4)(FloaterBatch)
 
 
-@lru_cache(maxsize=4)
+@cached(4)
 def _stencil(batch: FloaterBatch, levels: int) -> octaves.Stencil:
     return octaves.Stencil(batch.places[:, 0], batch.places[:, 1], levels)
 
 
-@lru_cache(maxsize=4)
+@cached(4)
 def _surf(batch: FloaterBatch, shore: Shore, state: SeaState) -> Surf:
     return surf_at(shore, state, *batch.footprints)
 
 
-@lru_cache(maxsize=4)
+@cached(4)
 def _lie(batch: FloaterBatch, floor: float, bed: Bed | None) -> tuple[Array, Array]:
     """The bed's slopes (2, bodies) under each body, and the height of a pivot that rests on it."""
     bodies = batch.bodies
@@ -238,7 +239,7 @@ def on_ocean(batch: FloaterBatch, sea: Sea) -> Motion:
     return motion
 
 
-def settle(batch: FloaterBatch, motion: Motion, level: float, floor: float, bed: Bed | None) -> Poses:
+def settle(batch: FloaterBatch, motion: Motion, level: Array, floor: float, bed: Bed | None) -> Poses:
     """Put bodies on the water, or on the bed if they sink or ground. `floor` is the bed off the terrain."""
     bodies, (lie, aground) = batch.bodies, _lie(batch, floor, bed)
     afloat = np.where(bodies.sinks, -np.inf, level + motion.swing[0])

@@ -1,11 +1,11 @@
 """White water that leaps where waves strike a steep shore, as each crest of the surf arrives."""
 
 import math
-from functools import lru_cache
 
 import numpy as np
 
 from ..arrays import Array, smoothstep
+from ..cache import cached
 from ..water.sea import Sea
 from ..water.shore import Shore, Train, trains_of
 from ..water.surf import Sites
@@ -22,7 +22,7 @@ _LEAST_SLOPE, _SHEER_SLOPE = 0.3, 0.9
 _LEAST_HEIGHT, _FULL_HEIGHT = 0.8, 2.5
 
 
-@lru_cache(maxsize=3)
+@cached(3)
 def _cliffs(shore: Shore) -> tuple[Array, Array, Array]:
     """Places (n, 2) on a steep waterline, the directions out to sea, and their steepness from 0 to 1."""
     falls = np.stack(np.gradient(shore.depth, shore.cell)[::-1], axis=-1)
@@ -37,7 +37,7 @@ def _cliffs(shore: Shore) -> tuple[Array, Array, Array]:
     return places[is_rock], seawards[is_rock], smoothstep(_LEAST_SLOPE, _SHEER_SLOPE, slope[is_rock])
 
 
-@lru_cache(maxsize=3)
+@cached(3)
 def _arrivals(shore: Shore, trains: tuple[Train, ...]) -> tuple[Array, Array, Array]:
     """The train that each cliff answers to, that train's phase there in periods, and its exposure."""
     places, seawards, _ = _cliffs(shore)

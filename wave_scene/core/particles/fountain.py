@@ -8,12 +8,12 @@ for each particle is a copy, a product and a sum.
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..arrays import Array
+from ..cache import cached
 from .engine import Instant, flight, uniforms
 from .fountain_settings import FountainSettings
 
@@ -80,7 +80,7 @@ def _is_out(plan: Plan | FountainSettings, x: Array, y: Array, z: Array) -> Arra
     return (z < 0) | (x * x + y * y > plan.bounds**2)
 
 
-@lru_cache(maxsize=32)
+@cached(32)
 def _launches(plan: Plan, fps: float) -> tuple[Array, Array]:
     """Launches, and the number of frames after which each is relaunched; shortest first."""
     side, up, life, turn = uniforms(plan.seed, np.arange(_LAUNCHES), 0, 4)
@@ -115,7 +115,7 @@ class _Schedule:
     """For each particle of a burst."""
 
 
-@lru_cache(maxsize=16)
+@cached(16)
 def _schedule(plan: Plan, count: int, fps: float) -> _Schedule:
     size = min(-(-count // _LEAST_BURSTS), _LARGEST_BURST)
     bursts = np.arange(-(-count // size))
@@ -141,7 +141,7 @@ def _schedule(plan: Plan, count: int, fps: float) -> _Schedule:
     )
 
 
-@lru_cache(maxsize=16)
+@cached(16)
 def _velocities(schedule: _Schedule, spread: float, lift: float) -> Array:
     """Row i holds the velocities, flattened, of the run that begins at launch i."""
     velocities = schedule.launches[:, :3] * np.array([spread, spread, lift], np.float32)
@@ -215,7 +215,7 @@ def has_steady_radii(settings: FountainSettings, plan: Plan) -> bool:
     return settings.end_size == 1 and not plan.is_keyed
 
 
-@lru_cache(maxsize=2)
+@cached(2)
 def _steady_radii(sizes: bytes, bursts: int) -> Array:
     return np.tile(np.frombuffer(sizes, np.float32), bursts)
 

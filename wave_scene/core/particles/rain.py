@@ -1,11 +1,11 @@
 """Rain that is fixed in the world and fills nested boxes around a viewer."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from ..arrays import Array, Vector3, smoothstep
+from ..cache import cached
 from ..settings import seed_setting, setting
 from .engine import Instant, uniforms
 
@@ -49,7 +49,7 @@ class View:
     ahead: Vector3 = (0.0, 0.0, 0.0)
 
 
-@lru_cache(maxsize=4)
+@cached(4)
 def _drops(seed: int, count: int) -> tuple[Array, ...]:
     """The box size, phase, relative speed and strength of each."""
     index = np.arange(count)

@@ -2,12 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from ..arrays import GRAVITY, Array, smoothstep
+from ..cache import cached
 from ..floating import wake
 from ..floating.body import Body
 from ..loops import loop_time
@@ -75,7 +75,7 @@ def wind_over(sea: Sea) -> Array:
     return _WIND_SHARE * sea.state.wind_speed * np.array([math.cos(direction), math.sin(direction)])
 
 
-@lru_cache(maxsize=4 * _LAUNCHES)
+@cached(4 * _LAUNCHES)
 def _crests(breakers: whitecaps.Breakers, step: int) -> tuple[Array, Array]:
     """The places (n, 2) within the foam tile that break hardest at one instant, and their measures."""
     measure = whitecaps.breaking(breakers, step)

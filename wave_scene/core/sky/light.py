@@ -1,12 +1,12 @@
 """From a sky's settings to every colour that its shaders and its lamp need, already exposed."""
 
-import functools
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import Array, Vector3, smoothstep
+from ..cache import cached
 from .scattering import scattered, transmittance
 from .settings import SkySettings
 
@@ -118,7 +118,7 @@ def _beam(elevation: float, turbidity: float) -> Array:
     return colors / colors.max(axis=1, keepdims=True)
 
 
-@functools.lru_cache(maxsize=16)
+@cached(16)
 def sky_light(settings: SkySettings) -> SkyLight:
     storm = settings.weather
     overcast = float(_mix(smoothstep(0.0, 0.8, storm), settings.overcast, 1.0))

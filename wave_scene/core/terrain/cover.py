@@ -1,10 +1,9 @@
 """What lies on the ground: sand, grass, forest, rock or snow, from height, slope and flow."""
 
-import functools
-
 import numpy as np
 
 from ..arrays import Array, smoothstep
+from ..cache import cached
 from .landscape import Landscape
 from .rasters import blurred, enlarged, noise, steepness
 from .settings import TerrainSettings
@@ -46,6 +45,6 @@ def attributes(landscape: Landscape, settings: TerrainSettings) -> dict[str, Arr
     return dict(zip(ATTRIBUTES, (flow, landscape.sediment, slope, tile, bare, forest), strict=True))
 
 
-@functools.lru_cache(2)
+@cached(2)
 def _patches(shape: tuple[int, ...]) -> Array:
     return enlarged(noise((6,), 256, 5, 100, 1.5), max(shape))[: shape[0], : shape[1]]

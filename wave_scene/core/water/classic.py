@@ -1,11 +1,11 @@
 """The classic waves: a strip of sines, rings, and bobbing points."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from ..arrays import Array, grid_quads
+from ..cache import cached
 from ..loops import loop_time, looped_frequency
 from ..settings import setting
 from .kinds import CLASSIC, CommonWaterSettings
@@ -87,7 +87,7 @@ def _advance(settings: ClassicWaterSettings, rate: float, time: float) -> float:
     return float(looped_frequency(rate, loop)) * loop_time(time, loop)
 
 
-@lru_cache(maxsize=8)
+@cached(8)
 def _bobbing_phases(seed: int, shape: tuple[int, int]) -> Array:
     return np.random.default_rng(seed).uniform(0, 2 * np.pi, shape)
 

@@ -1,12 +1,12 @@
 """Sums the octaves on windows of their lattices, from coarse to fine, with slices alone."""
 
-from functools import lru_cache
 from itertools import product
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Array
+from ..cache import cached
 from . import whitecaps
 
 # Coarse cells that a finer window needs around it.
@@ -49,7 +49,7 @@ def refine(coarse: Array, coarse_corner: Corner, fine: Array, corner: Corner) ->
     _interleave(rows, _midpoints(rows, width), odd_y, fine)
 
 
-@lru_cache(maxsize=256)
+@cached(256)
 def _blocks(corner: Corner, shape: tuple[int, ...], period: int) -> list[tuple[Any, Any]]:
     """Indices into a window and into a tile that repeats, for each block that they share."""
     runs = []

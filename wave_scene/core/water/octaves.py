@@ -4,11 +4,12 @@ A wave's phase and frequency never depend on the wind, so a change of weather ca
 """
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Array
+from ..cache import cached
 from ..loops import looped_frequency
 from .dispersion import angular_frequency, group_speed
 from .spectrum import SeaState, spreading
@@ -50,7 +51,7 @@ class Waves:
     phasors: Array
 
 
-@lru_cache(maxsize=8)
+@cached(8)
 def waves(seed: int, depth: float, loop_seconds: float) -> Waves:
     frequency = angular_frequency(WAVENUMBERS, depth)
     phases = np.random.default_rng(seed).uniform(0, 2 * np.pi, (2, *WAVENUMBERS.shape))
@@ -85,7 +86,7 @@ class Oscillation:
         return Oscillation(-self.sine, self.cosine, self.frequency)
 
 
-@lru_cache(maxsize=8)
+@cached(8)
 def variances(state: SeaState) -> Array:
     """The variance of height in each wave: (2, levels, entries)."""
     fixed = waves(state.seed, state.depth, state.loop_seconds)
@@ -100,7 +101,7 @@ def variances(state: SeaState) -> Array:
     return result
 
 
-@lru_cache(maxsize=8)
+@cached(8)
 def heights(state: SeaState) -> Oscillation:
     """The surface's height, for the levels up to the last that has waves."""
     fixed = waves(state.seed, state.depth, state.loop_seconds)
@@ -128,7 +129,7 @@ class Synthesis:
         return np.fft.irfft(rows, self._size).astype(np.float32, copy=False)
 
 
-@lru_cache(maxsize=8)
+@cached(8)
 def _zeros(shape: tuple[int, ...], size: int, columns: int) -> list[Array]:
     """Buffers whose unused part stays zero: padding here is twice as fast as leaving it to the transform."""
     return [np.zeros((*shape[:-1], size, width), np.complex64) for width in (columns, size // 2 + 1)]

@@ -1,11 +1,11 @@
 """A bounded rectangle of ocean, for a lake or a pool."""
 
 import math
-from functools import lru_cache
 
 import numpy as np
 
 from ..arrays import Array, Bilinear, grid_quads, smoothstep
+from ..cache import cached
 from ..errors import WaveSceneError
 from .lattice import MARGIN, cascade
 from .layout import Grids, Layout
@@ -65,4 +65,4 @@ class Patch(Layout):
         return np.stack([x * self._freedom, y * self._freedom, z], axis=1), foam
 
 
-patch = lru_cache(maxsize=6)(Patch)
+patch = cached(6)(Patch)

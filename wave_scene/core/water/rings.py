@@ -4,11 +4,10 @@ Each ring snaps to its own lattice, so waves stay fixed in the world as the ring
 of triangles, one or two cells wide as the snapping has it, joins a ring to the next.
 """
 
-from functools import lru_cache
-
 import numpy as np
 
 from ..arrays import Array, grid_quads, smoothstep
+from ..cache import cached
 from .lattice import cascade
 from .layout import Grids, Layout
 from .octaves import LEVELS, SPACINGS
@@ -26,7 +25,7 @@ def _widths(cells: int) -> tuple[int, int]:
     return band, 2 * band + 3
 
 
-@lru_cache(maxsize=4)
+@cached(4)
 def _numbers(cells: int) -> Array:
     """(levels, y, x) vertex numbers, with -1 in the holes."""
     band, hole = _widths(cells)
@@ -35,7 +34,7 @@ def _numbers(cells: int) -> Array:
     return np.where(exists, np.cumsum(exists, dtype=np.int32).reshape(exists.shape) - 1, np.int32(-1))
 
 
-@lru_cache(maxsize=4)
+@cached(4)
 def _sources(cells: int) -> tuple[Array, Array]:
     """Where each vertex's displacement and foam are, in windows of (levels, 4, y, x)."""
     numbers = _numbers(cells)
@@ -75,7 +74,7 @@ def topology(cells: int) -> tuple[int, Array, Array]:
     return count + len(_SKIRT), quads[quads.min(axis=1) >= 0], np.concatenate(strips)
 
 
-@lru_cache(maxsize=2)
+@cached(2)
 def _windows(cells: int) -> Array:
     """Scratch space: fresh memory of this size would cost more than filling it."""
     side = _numbers(cells).shape[1]
@@ -118,4 +117,4 @@ class Rings(Layout):
         return windows.take(displacement_sources, mode="wrap"), windows.take(foam_sources, mode="wrap")
 
 
-rings = lru_cache(maxsize=3)(Rings)
+rings = cached(3)(Rings)

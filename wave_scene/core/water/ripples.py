@@ -5,11 +5,11 @@ size, and turns its phase at that size's frequency, which makes its crests trave
 """
 
 import math
-from functools import lru_cache
 
 import numpy as np
 
 from ..arrays import Array
+from ..cache import cached
 from ..loops import looped_frequency
 from . import octaves
 from .dispersion import angular_frequency
@@ -29,7 +29,7 @@ _SHARES_OF_THE_REST = np.array([0.2, 0.24, 0.26, 0, 0, 0, 0, 0])
 HEADINGS_APART = 0.22
 
 
-@lru_cache(maxsize=8)
+@cached(8)
 def slope_variances(state: SeaState) -> tuple[Array, float]:
     """The mean square slope in each layer, and in ripples too fine for any."""
     slopes = octaves.variances(state).sum(axis=0) * octaves.WAVENUMBERS**2
@@ -40,7 +40,7 @@ def slope_variances(state: SeaState) -> tuple[Array, float]:
     return layers + rest * _SHARES_OF_THE_REST * grown, rest * (1 - _SHARES_OF_THE_REST.sum())
 
 
-@lru_cache(maxsize=8)
+@cached(8)
 def _layers(state: SeaState) -> list[tuple[float, float]]:
     """Each layer's slope and angular frequency."""
     weights = np.resize([weight for _, weight in state.headings(HEADINGS_APART)], len(WAVELENGTHS))

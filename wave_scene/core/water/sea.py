@@ -1,11 +1,12 @@
 """One instant of an ocean: the single source of the mesh, the floaters, the spray and scripts' answers."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Array
+from ..cache import cached
 from ..loops import loop_time
 from . import octaves, whitecaps
 from .layout import Layout
@@ -62,13 +63,13 @@ class Shallows:
         return (self.active[:, None] * 3 + np.arange(3)).ravel()
 
 
-@lru_cache(maxsize=3)
+@cached(3)
 def _layout_sites(layout: Layout, shore: Shore, trains: tuple[Train, ...]) -> tuple[Array, Sites]:
     _, vertices = layout.within(shore.centre[None], np.full((1, 2), shore.reach))
     return vertices, Sites(shore, trains, layout.rest[vertices, 0], layout.rest[vertices, 1])
 
 
-@lru_cache(maxsize=3)
+@cached(3)
 def shallows(layout: Layout, shore: Shore, state: SeaState) -> Shallows:
     vertices, sites = _layout_sites(layout, shore, trains_of(state)[0])
     surf = Surf(sites, state, layout.spacing(vertices))

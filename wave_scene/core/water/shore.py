@@ -2,11 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from ..arrays import Array, Bilinear, slope_limited, smoothstep
+from ..cache import cached
 from .dispersion import shoaling, wavenumber_at
 from .eikonal import delays
 from .spectrum import SeaState
@@ -136,5 +136,5 @@ class Shore:
         )
 
 
-shore = lru_cache(maxsize=3)(Shore)
-solved = lru_cache(maxsize=4)(Shore.solve)
+shore = cached(3)(Shore)
+solved = cached(4)(Shore.solve)

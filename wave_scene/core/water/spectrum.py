@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ..arrays import GRAVITY, Array, smoothstep
+from ..cache import cached
 from .settings import WaterSettings
 
 # Force: (wind speed in m/s, probable wave height in m), after the WMO's table.
@@ -168,4 +169,4 @@ class SeaState:
 
 
 # Frames with the same settings share what has been worked out for them.
-_shared_state = lru_cache(maxsize=8)(SeaState)
+_shared_state = cached(8)(SeaState)

@@ -7,11 +7,11 @@ that gives the wind's whitecap cover.
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from ..arrays import Array
+from ..cache import cached
 from . import octaves
 from .spectrum import SeaState, spreading
 
@@ -61,7 +61,7 @@ class Breakers:
         return step % self.steps_per_loop if self.loop_seconds else step
 
 
-@lru_cache(maxsize=4)
+@cached(4)
 def _squeeze(breakers: Breakers) -> octaves.Oscillation:
     fixed = octaves.waves(breakers.seed, breakers.depth, breakers.loop_seconds)
     wavenumber = octaves.WAVENUMBERS[_LEVELS]
@@ -72,13 +72,13 @@ def _squeeze(breakers: Breakers) -> octaves.Oscillation:
     return octaves.Oscillation.of(amplitudes, fixed.phasors[:, _LEVELS], fixed.looped[_LEVELS])
 
 
-@lru_cache(maxsize=8 * _STEPS)
+@cached(8 * _STEPS)
 def breaking(breakers: Breakers, step: int) -> Array:
     """(y, x): the measure at one instant, which is `wrapped`."""
     return _synthesize(_squeeze(breakers).at(step * breakers.step_seconds).ravel())
 
 
-@lru_cache(maxsize=12)
+@cached(12)
 def _lingering(breakers: Breakers, step: int) -> Array:
     strongest = breaking(breakers, step).copy()
     for age in range(1, _STEPS):
@@ -87,14 +87,14 @@ def _lingering(breakers: Breakers, step: int) -> Array:
     return strongest
 
 
-@lru_cache(maxsize=8)
+@cached(8)
 def _thresholds(depth: float, loop_seconds: float) -> Array:
     """The measure that each of `_COVERS` of the surface exceeds; seed and direction hardly matter."""
     samples = [_lingering(Breakers(seed, depth, loop_seconds, 0.4), 0) for seed in range(3)]
     return np.quantile(samples, 1 - _COVERS)
 
 
-@lru_cache(maxsize=8)
+@cached(8)
 def threshold(state: SeaState) -> float:
     """The measure at which foam is one half."""
     log_cover = math.log(max(state.whitecap_cover, 1e-12))

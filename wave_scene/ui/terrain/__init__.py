@@ -8,12 +8,13 @@ from bpy.types import Context, Menu, Object, Scene, UILayout
 
 from ...blender.output.render import software_gl
 from ...blender.parts.terrain import material
+from ...blender.parts.terrain.part import TERRAIN
 from . import files
 from .adding import AddTerrain
 
 classes = files.classes
 # Classes mixed into a part's add operator, by part name.
-ADD_MIXINS: dict[str, tuple[type, ...]] = {"terrain": (AddTerrain,)}
+ADD_MIXINS: dict[str, tuple[type, ...]] = {TERRAIN.name: (AddTerrain,)}
 
 
 def draw(layout: UILayout, obj: Object) -> None:

@@ -5,10 +5,10 @@ import numpy as np
 from bpy.types import Context, Object
 from mathutils import Euler
 
+from ...blender.engine import editing
 from ...blender.engine.part import read_settings
 from ...blender.lib import meshes
 from ...blender.parts.terrain.part import TERRAIN, with_usual_proportions
-from ...blender.scenes import handlers
 from ...core.terrain.settings import PROPORTIONS, TerrainSettings
 from ..operators import LongAction, Steps, select_only
 
@@ -40,6 +40,6 @@ class AddTerrain(LongAction):
             context.scene, context.collection, settings, context.scene.cursor.location
         )
         select_only(context, obj)
-        handlers.refresh(context.scene)
+        editing.refresh(context.scene)
         if self.options.is_invoke and not self.options.is_repeat:
             frame_views([obj])

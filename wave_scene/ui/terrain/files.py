@@ -6,11 +6,12 @@ import bpy
 from bpy.props import EnumProperty, StringProperty
 from bpy.types import Context, Event, FileHandler, Object, Operator
 
+from ...blender.engine import editing
 from ...blender.engine.frame import Frame
 from ...blender.engine.part import read_settings, role_of
 from ...blender.lib import images
 from ...blender.parts.terrain import transfer
-from ...blender.scenes import handlers
+from ...blender.parts.terrain.part import TERRAIN
 from ...core.terrain.steps import stage
 from ...files import levels
 from ...files.heightmaps import reading, writing
@@ -49,7 +50,7 @@ class _Import(LongAction):
 
     def show(self, context: Context, terrains: list[Object], notes: list[str]) -> None:
         select_only(context, terrains[-1])
-        handlers.refresh(context.scene)
+        editing.refresh(context.scene)
         frame_views(terrains)
         if notes:
             self.report({"WARNING"}, " ".join(notes))
@@ -117,7 +118,7 @@ class WAVE_SCENE_OT_export_heightmap(Action, Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        if role_of(context.object) != "TERRAIN":
+        if role_of(context.object) != TERRAIN.role:
             cls.poll_message_set("Select a terrain first")
             return False
         return in_object_mode(cls, context)

@@ -9,12 +9,13 @@ from bpy.types import ID, Object, Scene
 
 from ....core.arrays import Array
 from ....files.point_cache import BYTES_PER_POINT
-from ...engine.frame import Frame
+from ...engine import registry
+from ...engine.part import NO_ROLE
+from ...engine.roster import scene_objects
 from ...lib import meshes
-from ...lib.datablocks import key_of, uniform_names
-from ...parts.floating import hulls
-from ...parts.water import quality
-from . import curves
+from ...lib.datablocks import key_of
+from ...lib.helper_objects import family_tree
+from ...lib.uniforms import uniform_names
 
 POSITION = "position"
 _WIDTHS = {"FLOAT": 1, "FLOAT2": 2, "FLOAT_VECTOR": 3}
@@ -36,8 +37,8 @@ def driven_objects(scene: Scene) -> list[Object]:
     """The parts and floaters, but for those that come baked from a library."""
     return [
         obj
-        for obj in Frame(scene).all_objects
-        if (obj.wave_scene.role != "NONE" or obj.wave_scene.floater.enabled)
+        for obj in scene_objects(scene)
+        if (obj.wave_scene.role != NO_ROLE or obj.wave_scene.floater.enabled)
         and not (obj.wave_scene.is_baked and not is_local(obj))
     ]
 
@@ -48,7 +49,7 @@ def is_local(block: ID) -> bool:
 
 def with_helpers(objects: list[Object]) -> list[Object]:
     """`objects`, and the children that the add-on made for them."""
-    children = hulls.family_tree()
+    children = family_tree()
     helpers = [child for obj in objects for child in children.get(obj, ()) if key_of(child)]
     return list(dict.fromkeys([*objects, *helpers]))
 
@@ -82,12 +83,13 @@ class MeshChannel:
 def _may_deform(obj: Object) -> bool:
     if obj.type != "MESH" or not obj.data.vertices:
         return False
-    if not obj.is_property_set("wave_scene"):
-        return True
-    if obj.wave_scene.role == "TERRAIN":
-        # Far too large to count, or to compare on each frame, for nothing.
-        return any(path.startswith("wave_scene.terrain.") for path, _ in curves.animated_by_user(obj))
-    return obj.wave_scene.role != "NONE" or bool(key_of(obj))
+    part = registry.part_of(obj)
+    return part.deforms(obj) if part else bool(key_of(obj))
+
+
+def render_twin(obj: Object) -> Object | None:
+    part = registry.part_of(obj)
+    return part.render_twin(obj) if part else None
 
 
 def _packed(obj: Object, is_rendered: bool) -> list[MeshChannel]:
@@ -106,8 +108,8 @@ def _packed(obj: Object, is_rendered: bool) -> list[MeshChannel]:
 def mesh_channels(objects: list[Object]) -> list[MeshChannel]:
     found = []
     for obj in filter(_may_deform, with_helpers(objects)):
-        twin = quality.render_twin(obj)
-        found += _packed(obj, not quality.renders_twin(obj))
+        twin = render_twin(obj)
+        found += _packed(obj, not (twin and registry.part_of(obj).renders_twin(obj)))
         if twin:
             found += _packed(twin, True)
     return found

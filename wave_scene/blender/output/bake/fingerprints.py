@@ -3,77 +3,57 @@
 import zlib
 from typing import Any
 
-from bpy.types import ID, FCurve, Object, Scene
+from bpy.types import Object, Scene
 
-from ....core.cache import Recent
 from ....core.settings import declarations
-from ...engine import revisions
-from ...engine.motion_history.records import Sources
+from ...engine import registry
+from ...engine.frame import Frame
 from ...engine.part import Part
-from ...lib import meshes
-from ...parts.floating.floaters import FLOATER
-from ...scenes.registry import PARTS
-from . import curves, playback
+from ...engine.sources import Sources
 
 _RENDER_INPUTS = (
     *("use_motion_blur", "frame_map_old", "frame_map_new"),
     *("resolution_x", "resolution_y", "resolution_percentage"),
 )
 _BLUR_INPUTS = ("motion_blur_shutter", "motion_blur_position")
-
-_checksums: Recent[int] = Recent(4096)
-
-
-class _Inputs(Sources):
-    """The sources of `block`'s motion and the values at `paths`, without the bake's own playback."""
-
-    def __init__(self, block: ID, scene: Scene, paths: list[str]) -> None:
-        self._own_paths = [(block, path) for path in paths]
-        super().__init__(block, scene)
-
-    def _note_block(self, block: ID) -> None:
-        super()._note_block(block)
-        self._read_paths += self._own_paths
-        self._own_paths = []
-        if isinstance(block, Object) and block.type == "CAMERA":
-            self._note_link(block.data)
-            self._read_paths += [(block.data, name) for name in ("type", "lens", "sensor_width")]
-
-    def _note_curve(self, curve: FCurve) -> None:
-        if not curves.is_ours(curve):
-            super()._note_curve(curve)
-
-    def _note_struct(self, struct: Any, prefix: str = "", skip: tuple[str, ...] = ()) -> None:
-        if getattr(struct, "name", "") != playback.NAME:
-            super()._note_struct(struct, prefix, skip)
-
-    def _note_value(self, block: ID, path: str, value: Any) -> None:
-        if not (isinstance(value, str) and (path, 0) in self._animated.get(block, ())):
-            super()._note_value(block, path, value)
+_CAMERA_INPUTS = ("type", "lens", "sensor_width", "sensor_height", "sensor_fit")
 
 
-def parts_of(obj: Object) -> list[Part[Any]]:
-    return [*(part for part in PARTS if part.role == obj.wave_scene.role), FLOATER]
+def parts_with_settings(obj: Object) -> list[Part[Any]]:
+    """Those that it has now, and those that a setting could give it."""
+    others = [part for part in registry.parts if not part.saved_id and declarations(part.settings_type)]
+    return [*filter(None, [registry.part_of(obj)]), *others]
 
 
-def of_object(obj: Object, scene: Scene) -> str:
-    paths = [
-        f"wave_scene.{part.name}.{name}"
-        for part in parts_of(obj)
-        for name in declarations(part.settings_type)
-    ]
-    shape = 0
-    if obj.type == "MESH" and (obj.wave_scene.role == "TERRAIN" or obj.wave_scene.floater.enabled):
-        shape = _checksums.get(revisions.revision(obj), lambda: zlib.crc32(meshes.read(obj.data).tobytes()))
-    return f"{_Inputs(obj, scene, paths).key} {shape}"
+def of_object(obj: Object, frame: Frame) -> str:
+    sources = Sources(frame.scene).add_pose(obj).add_value(obj, "hide_render")
+    for part in parts_with_settings(obj):
+        for name in declarations(part.settings_type):
+            sources.add_value(obj, part.path + name)
+    rendered = [frame.is_in_rendered_layer(obj)]
+    for part in registry.parts_on(obj):
+        for other, bone, has_mesh in part.inputs(obj, frame):
+            sources.add_pose(other, bone)
+            if has_mesh:
+                sources.add_shape(other)
+        for other in part.measured(obj, frame):
+            sources.add_pose(other).add_shape(other).add_value(other, "hide_render")
+            rendered.append(frame.is_in_rendered_layer(other))
+    return f"{sources.key} {zlib.crc32(bytes(rendered))}"
 
 
 def of_render(scene: Scene) -> str:
-    names = (*_RENDER_INPUTS, *(_BLUR_INPUTS if scene.render.use_motion_blur else ()))
-    return _Inputs(scene, scene, [f"render.{name}" for name in names]).key
+    sources = Sources(scene)
+    for name in (*_RENDER_INPUTS, *(_BLUR_INPUTS if scene.render.use_motion_blur else ())):
+        sources.add_value(scene, f"render.{name}")
+    return sources.key
 
 
-def of_cameras(scene: Scene) -> str:
-    cuts = sorted((item for item in scene.timeline_markers if item.camera), key=lambda item: item.frame)
-    shots = [(item.frame, item.camera) for item in cuts] or [(0, scene.camera)]
-    return repr([(number, camera and _Inputs(camera, scene, []).key) for number, camera in shots])
+def of_cameras(frame: Frame) -> str:
+    sources = Sources(frame.scene)
+    cuts = sorted(frame.cuts, key=lambda cut: cut[0])
+    for camera in [camera for _, camera in cuts] or frame.cameras:
+        sources.add_pose(camera)
+        for name in _CAMERA_INPUTS if camera.type == "CAMERA" else ():
+            sources.add_value(camera.data, name)
+    return f"{sources.key} {[number for number, _ in cuts]}"

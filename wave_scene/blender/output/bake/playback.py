@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import bpy
-from bpy.types import ID, Modifier, NodeTree, Object
+from bpy.types import ID, Modifier, Object
 
 from ...lib.datablocks import key_of, stamp
-from ...lib.nodes import Graph, node_group
-from ...parts.water import quality
+from ...lib.nodes import Graph
+from ...lib.stock import node_group
 from . import curves
-from .channels import MeshChannel
+from .channels import MeshChannel, render_twin
 from .curves import NAME
 from .recording import Recording, Samples
 
@@ -39,25 +39,25 @@ def _first_modifier(channel: MeshChannel, kind: str) -> Modifier:
 def _play_cache(channel: MeshChannel, path: Path, numbers: Samples) -> None:
     """A point cache can only move vertices, so nodes then copy their positions into the attributes."""
     if not channel.is_position:
-        _first_modifier(channel, "NODES").node_group = _unpacking(channel.attributes)
+        _first_modifier(channel, "NODES").node_group = _unpacking(*map(":".join, channel.attributes))
     modifier = _first_modifier(channel, "MESH_CACHE")
     modifier.cache_format, modifier.play_mode = "PC2", "CUSTOM"
     modifier.filepath = f"//{path.relative_to(Path(bpy.data.filepath).parent).as_posix()}"
     curves.play(channel.obj, modifier.path_from_id("eval_frame"), 0, numbers)
 
 
-def _unpacking(attributes: tuple[tuple[str, str], ...]) -> NodeTree:
-    def write(graph: Graph) -> None:
-        graph.tree.is_modifier = True
-        mesh = graph.input("Geometry", "Geometry")
-        position = graph.node("GeometryNodeInputPosition").out
-        for axis, (name, data_type) in zip("xyz", attributes, strict=False):
-            value = getattr(position, axis) if data_type == "FLOAT" else position
-            inputs = {"Geometry": mesh, "Name": name, "Value": value}
-            mesh = graph.node("GeometryNodeStoreNamedAttribute", inputs, data_type=data_type).out
-        graph.output("Geometry", mesh, "Geometry")
-
-    return node_group(f".{NAME} {' '.join(map(':'.join, attributes))}", "Geometry")(write)()
+@node_group(f".{NAME}", "Geometry")
+def _unpacking(graph: Graph, *attributes: str) -> None:
+    """Each attribute is given as name:type."""
+    graph.tree.is_modifier = True
+    mesh = graph.input("Geometry", "Geometry")
+    position = graph.node("GeometryNodeInputPosition").out
+    for axis, attribute in zip("xyz", attributes, strict=False):
+        name, _, data_type = attribute.rpartition(":")
+        value = getattr(position, axis) if data_type == "FLOAT" else position
+        inputs = {"Geometry": mesh, "Name": name, "Value": value}
+        mesh = graph.node("GeometryNodeStoreNamedAttribute", inputs, data_type=data_type).out
+    graph.output("Geometry", mesh, "Geometry")
 
 
 def _play_values(block: ID, path: str, samples: Samples) -> None:
@@ -100,7 +100,7 @@ def _drop_pose(obj: Object) -> bool:
 
 
 def _with_twins(objects: list[Object]) -> list[Object]:
-    return list(dict.fromkeys([*objects, *filter(None, map(quality.render_twin, objects))]))
+    return list(dict.fromkeys([*objects, *filter(None, map(render_twin, objects))]))
 
 
 def _modifiers(objects: list[Object]) -> list[Modifier]:

@@ -13,10 +13,9 @@ from bpy.types import ID, Object, Scene, ViewLayer
 from ....core.errors import WaveSceneError
 from ....core.terrain.steps import Working
 from ....files.point_cache import SUFFIX, PointCache
-from ...engine import pose_offset, problems
+from ...engine import phases, pose_offset, problems
 from ...engine.frame import Frame
 from ...lib import meshes
-from ...scenes import handlers
 from . import channels
 from .channels import MeshChannel
 
@@ -40,20 +39,6 @@ def frame_kept(scene: Scene) -> Iterator[None]:
         yield
     finally:
         scene.frame_set(number, subframe=subframe)
-
-
-@contextlib.contextmanager
-def evaluating(objects: list[Object], scene: Scene) -> Iterator[None]:
-    """Show what only the render shows, as Blender leaves hidden objects unevaluated."""
-    with contextlib.ExitStack() as undo:
-        for obj in objects:
-            if obj.hide_viewport:
-                obj.hide_viewport = False
-                undo.callback(setattr, obj, "hide_viewport", True)
-            if not obj.visible_get() and scene.collection not in obj.users_collection:
-                scene.collection.objects.link(obj)
-                undo.callback(scene.collection.objects.unlink, obj)
-        yield
 
 
 @contextlib.contextmanager
@@ -81,14 +66,23 @@ def restored_on_failure(objects: list[Object], scene: Scene) -> Iterator[None]:
         raise
 
 
-def _animate(objects: list[Object], scene: Scene, layer: ViewLayer, *, is_render: bool) -> float:
-    """Returns the time in frames, as drivers see it."""
-    frame = Frame(scene, layer.depsgraph)
+def _go_to(scene: Scene, layer: ViewLayer, number: float) -> None:
+    scene.frame_set(math.floor(number), subframe=number % 1)
+    if phases.prepare(Frame(scene, layer.depsgraph)):
+        layer.depsgraph.update()
+
+
+def _animate(
+    objects: list[Object], scene: Scene, layer: ViewLayer, moment: float, *, is_render: bool
+) -> float:
+    """`moment` is the time from a whole frame. Returns the time in frames, as drivers see it."""
+    whole = round(scene.frame_current + scene.frame_subframe - moment)
+    frame = Frame(scene, layer.depsgraph, whole * scene.render.frame_map_old / scene.render.frame_map_new)
     frame.is_render = is_render
-    handlers.animate(frame)
+    phases.animate(frame)
     for obj in objects:
         if problem := problems.problem_of(obj):
-            raise WaveSceneError(f"Cannot bake '{obj.name}' on frame {frame.exposed_number}. {problem}")
+            raise WaveSceneError(f"Cannot bake '{obj.name}' on frame {whole}. {problem}")
     return frame.number
 
 
@@ -103,17 +97,16 @@ def record(objects: list[Object], scene: Scene, layer: ViewLayer, folder: Path) 
     for number in frames:
         exposure: dict[tuple[str, Any], list[tuple[float, Any]]] = defaultdict(list)
         for moment in moments:
-            pose_offset.expose_own_poses(objects)
-            scene.frame_set(number + math.floor(moment), subframe=moment % 1)
+            _go_to(scene, layer, number + moment)
             due = [
                 item
                 for item in found
                 if item.is_blurred or (item.is_rendered and moment == moments[len(moments) // 2])
             ]
             if previews and moment == 0:
-                _animate(objects, scene, layer, is_render=False)
+                _animate(objects, scene, layer, moment, is_render=False)
                 due += previews
-            time = _animate(objects, scene, layer, is_render=True)
+            time = _animate(objects, scene, layer, moment, is_render=True)
             for item in due:
                 exposure["numbers", item].append((time, recording.caches[item].add(item.read())))
             paths = paths or channels.value_paths(objects, scene)

@@ -11,21 +11,23 @@ from bpy.types import ID, Object, Scene, ViewLayer
 from ....core.errors import WaveSceneError
 from ....core.settings import declarations
 from ....core.terrain.steps import Working
-from ...engine import problems
+from ...engine import editing, problems
 from ...engine.frame import Frame
-from ...engine.part import Part, quietly
+from ...engine.part import Part
+from ...engine.quiet import quietly
 from ...lib.datablocks import stamp
 from ...lib.keyframes import Keyframes
-from ...scenes import handlers
 from . import channels, fingerprints, folders, playback, recording
 
 # On the scene: the marker, an object in no scene that describes the bake.
 # On each baked object: the marker, its own fingerprint, and its settings as they were.
-_BAKE = "_wave_bake"
+PROPERTY = "_wave_bake"
+# Of what the .blend holds about a bake. Its folder has a format of its own.
+FORMAT = 2
 
 
 def marker_of(scene: Scene) -> Object | None:
-    return scene.get(_BAKE)
+    return scene.get(PROPERTY)
 
 
 def is_baked(scene: Scene) -> bool:
@@ -46,31 +48,32 @@ def _folders(scene: Scene) -> set[Path]:
 
 def _settings(obj: Object) -> dict[str, Any]:
     """As JSON has them."""
-    return json.loads(json.dumps({part.name: vars(part.read(obj)) for part in fingerprints.parts_of(obj)}))
+    return json.loads(
+        json.dumps({part.name: vars(part.read(obj)) for part in fingerprints.parts_with_settings(obj)})
+    )
 
 
 def _changes(objects: list[Object]) -> list[tuple[Object, Part[Any], str]]:
     """The settings that a script changed while the object was baked, and so were not acted on."""
     found = []
     for obj in objects:
-        if _BAKE in obj:
-            before, now, keyed = json.loads(obj[_BAKE]["settings"]), _settings(obj), Keyframes(obj).curves
+        if PROPERTY in obj:
+            before, now, keyed = json.loads(obj[PROPERTY]["settings"]), _settings(obj), Keyframes(obj).curves
             found += [
                 (obj, part, name)
-                for part in fingerprints.parts_of(obj)
+                for part in fingerprints.parts_with_settings(obj)
                 for name, value in now[part.name].items()
-                if value != before.get(part.name, {}).get(name, value)
-                and f"wave_scene.{part.name}.{name}" not in keyed
+                if value != before.get(part.name, {}).get(name, value) and part.path + name not in keyed
             ]
     return found
 
 
 def _catch_up(changes: list[tuple[Object, Part[Any], str]], scene: Scene, layer: ViewLayer) -> None:
     for obj, part, name in changes:
-        with problems.contained(obj):
+        with problems.contained(obj, "upkeep", part.name):
             part.changed(obj, scene, name)
     layer.update()
-    handlers.maintain(Frame(scene, layer.depsgraph))
+    editing.settle(scene, layer.depsgraph)
 
 
 def _refuse_unbakeable(objects: list[Object]) -> None:
@@ -90,14 +93,12 @@ def baking(scene: Scene, layer: ViewLayer) -> Working[None]:
     """Bake the scene's frame range. An earlier bake gives way only when the new one is complete."""
     objects = channels.driven_objects(scene)
     _refuse_unbakeable(objects)
-    cameras = filter(None, (scene.camera, *(item.camera for item in scene.timeline_markers)))
     try:
         with quietly(), recording.frame_kept(scene):
             with (
                 folders.new_folder(channels.most_bytes(scene)) as folder,
                 recording.restored_on_failure(objects if is_baked(scene) else [], scene),
                 playback.suspended(*_touched(scene)),
-                recording.evaluating([*objects, *cameras], scene),
             ):
                 _catch_up(_changes(objects), scene, layer)
                 recorded = yield from recording.record(objects, scene, layer, folder)
@@ -112,23 +113,24 @@ def baking(scene: Scene, layer: ViewLayer) -> Working[None]:
 
 def _mark(objects: list[Object], scene: Scene, folder: Path) -> None:
     marker = stamp(bpy.data.objects.new(folders.marker_name(folder), None), playback.NAME)
+    frame = Frame(scene)
     facts = {
-        "format": folders.FORMAT,
+        "format": FORMAT,
         "first": scene.frame_start,
         "last": scene.frame_end,
         "objects": len(objects),
         "bytes": _bytes_on_disk(objects),
         "render": fingerprints.of_render(scene),
-        "cameras": fingerprints.of_cameras(scene),
+        "cameras": fingerprints.of_cameras(frame),
         "world": scene.world,
     }
     for name, value in facts.items():
         marker[name] = value
-    scene[_BAKE] = marker
+    scene[PROPERTY] = marker
     for obj in objects:
         obj.wave_scene.is_baked = True
-        key = fingerprints.of_object(obj, scene)
-        obj[_BAKE] = {"marker": marker, "key": key, "settings": json.dumps(_settings(obj))}
+        key = fingerprints.of_object(obj, frame)
+        obj[PROPERTY] = {"marker": marker, "key": key, "settings": json.dumps(_settings(obj))}
 
 
 def _bytes_on_disk(objects: list[Object]) -> float:
@@ -143,11 +145,11 @@ def _strip(scene: Scene) -> set[Path]:
     playback.remove(objects, worlds)
     markers = {marker_of(scene)}
     for block in (scene, *objects):
-        if _BAKE in block:
+        if PROPERTY in block:
             if block != scene:
-                markers.add(block[_BAKE].get("marker"))
+                markers.add(block[PROPERTY].get("marker"))
                 block.wave_scene.is_baked = False
-            del block[_BAKE]
+            del block[PROPERTY]
     bpy.data.batch_remove([marker for marker in markers if marker and not marker.users])
     return used
 
@@ -164,22 +166,22 @@ def free(scene: Scene, layer: ViewLayer) -> bool:
 
 def staleness(scene: Scene) -> str:
     """Why the bake no longer shows what the live scene would; empty if it does, or if there is none."""
-    marker = marker_of(scene)
+    marker, frame = marker_of(scene), Frame(scene)
     if not marker:
         return "Some objects were baked in another scene." if is_baked(scene) else ""
-    if marker.get("format") != folders.FORMAT:
+    if marker.get("format") != FORMAT:
         return "The bake was made by another version of Wave Scene."
     if scene.frame_start < marker["first"] or scene.frame_end > marker["last"]:
         return f"The bake covers only frames {marker['first']} to {marker['last']}."
     if marker["render"] != fingerprints.of_render(scene):
         return "The frame rate, picture size or motion blur has changed since the bake."
-    if marker["cameras"] != fingerprints.of_cameras(scene):
+    if marker["cameras"] != fingerprints.of_cameras(frame):
         return "The camera has changed since the bake."
     objects = channels.driven_objects(scene)
     for obj in objects:
-        if _BAKE not in obj or obj[_BAKE].get("marker") != marker:
+        if PROPERTY not in obj or obj[PROPERTY].get("marker") != marker:
             return f"'{obj.name}' is not in the bake."
-        if obj[_BAKE]["key"] != fingerprints.of_object(obj, scene):
+        if obj[PROPERTY]["key"] != fingerprints.of_object(obj, frame):
             return f"'{obj.name}' has changed since the bake."
     if marker["objects"] != len(objects) or marker.get("world") != scene.world:
         return "Objects or the world have come or gone since the bake."

@@ -1,5 +1,7 @@
 """A looping patch of water and its floaters, as morph targets and keyframes."""
 
+import contextlib
+from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 
@@ -14,8 +16,9 @@ from ...engine import pose_offset, problems
 from ...engine.frame import Frame
 from ...lib import keyframes, meshes
 from ...lib.datablocks import key_of
-from ...parts.floating import floaters, hulls
-from ..bake.recording import evaluating, frame_kept
+from ...parts.floating import hulls
+from ...parts.floating.part import FLOATER
+from ..bake.recording import frame_kept
 from . import gltf
 
 # Each morph target holds a position and a normal for each vertex.
@@ -40,10 +43,24 @@ def _refuse_unfit(water: Object, count: int) -> None:
         )
 
 
+@contextlib.contextmanager
+def evaluating(objects: list[Object], scene: Scene) -> Iterator[None]:
+    """Show what only the render shows, as Blender leaves hidden objects unevaluated."""
+    with contextlib.ExitStack() as undo:
+        for obj in objects:
+            if obj.hide_viewport:
+                obj.hide_viewport = False
+                undo.callback(setattr, obj, "hide_viewport", True)
+            if not obj.visible_get() and scene.collection not in obj.users_collection:
+                scene.collection.objects.link(obj)
+                undo.callback(scene.collection.objects.unlink, obj)
+        yield
+
+
 def _riders(water: Object, frame: Frame) -> list[Object]:
     """The floaters on `water`, and the solid objects that they carry."""
-    group, children = floaters.afloat(frame).get(water), hulls.family_tree()
-    members = (item for obj in (group.objects if group else ()) for item, _ in hulls.members(obj, children))
+    group = FLOATER.afloat_on(water, frame)
+    members = (item for obj in (group.objects if group else ()) for item in hulls.members(obj, frame))
     return [obj for obj in dict.fromkeys(members) if obj.type in hulls.SOLID_TYPES and not obj.hide_render]
 
 

@@ -6,7 +6,7 @@ import bpy
 from bpy.types import Image, Object, Scene
 
 from ....core.errors import WaveSceneError
-from ...lib.datablocks import set_uniform, uniform_names
+from ...lib.uniforms import set_uniform, uniform_names
 from ...world.wetness import set_waterline
 from . import gltf
 

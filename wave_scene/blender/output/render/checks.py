@@ -10,14 +10,17 @@ import bpy
 from bpy.types import Camera, Image, Object, Scene
 
 from ....files.presets import CameraSettings
-from ...engine.frame import scene_objects
-from ...engine.part import role_of, with_role
+from ...engine import editing
+from ...engine.frame import Frame
+from ...engine.part import NO_ROLE, role_of, with_role
 from ...engine.problems import problem_of
+from ...engine.roster import scene_objects
 from ...lib.meshes import lock_interface
 from ...parts.sky.part import SKY
 from ...parts.terrain.part import TERRAIN
 from ...parts.terrain.source import has_flat_sea
-from ...scenes import cameras, handlers
+from ...scenes import cameras
+from ...world.water import Water
 from ..bake.state import staleness
 from . import devices, movie, safety
 
@@ -48,8 +51,8 @@ def _set_camera(scene: Scene) -> None:
 
 
 def _oceans(scene: Scene) -> list[Object]:
-    waters = with_role(scene, "WATER")
-    return [obj for obj in waters if obj.wave_scene.water.kind == "OCEAN" and not obj.hide_render]
+    frame = Frame(scene)
+    return [obj for part, obj in frame.carrying(Water) if part.is_ocean(obj) and frame.may_render(obj)]
 
 
 def _short_sighted(scene: Scene) -> list[Camera]:
@@ -84,11 +87,11 @@ def _is_dark(scene: Scene) -> bool:
 
 
 def _add_sky(scene: Scene) -> None:
-    SKY.create(scene, scene.collection, SKY.settings_type())
+    editing.add(SKY, scene, scene.collection, SKY.settings_type())
 
 
 def _broken(scene: Scene) -> list[Object]:
-    return [obj for obj in scene_objects(scene) if role_of(obj) != "NONE" and problem_of(obj)]
+    return [obj for obj in scene_objects(scene) if role_of(obj) != NO_ROLE and problem_of(obj)]
 
 
 def _first_problem(scene: Scene) -> str:
@@ -96,7 +99,7 @@ def _first_problem(scene: Scene) -> str:
 
 
 def _rebuild_first(scene: Scene) -> None:
-    handlers.rebuild(_broken(scene)[0], scene)
+    editing.rebuild(_broken(scene)[0], scene)
 
 
 def _has_idle_gpu(scene: Scene) -> bool:
@@ -186,4 +189,4 @@ def problems(scene: Scene) -> dict[str, str]:
 def fix(scene: Scene, key: str) -> None:
     if CHECKS[key].find(scene):
         CHECKS[key].fix(scene)
-        handlers.refresh(scene)
+        editing.refresh(scene)

@@ -5,7 +5,7 @@ from pathlib import Path
 import bpy
 from bpy.types import Scene
 
-from ...engine.part import quietly
+from ...engine.quiet import quietly
 from ...lib import versions
 
 _TOP_CHANNEL = 128

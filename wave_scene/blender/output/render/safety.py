@@ -6,23 +6,25 @@ import bpy
 from bpy.app.handlers import persistent
 from bpy.types import Depsgraph, Scene
 
-from ...engine.frame import scene_objects
+from ...engine import caches
+from ...engine.part import NO_ROLE
+from ...engine.roster import scene_objects
 from ...lib.meshes import lock_interface
 
 # Each scene is locked once, so that the user can still turn it off.
-_locked: set[int] = set()
+_locked: dict[int, bool] = caches.table()
 
 
 def has_live_parts(scene: Scene) -> bool:
     return any(
-        (obj.wave_scene.role != "NONE" or obj.wave_scene.floater.enabled) and not obj.wave_scene.is_baked
+        (obj.wave_scene.role != NO_ROLE or obj.wave_scene.floater.enabled) and not obj.wave_scene.is_baked
         for obj in scene_objects(scene)
     )
 
 
 def _protect(scene: Scene) -> None:
     if scene.session_uid not in _locked and has_live_parts(scene):
-        _locked.add(scene.session_uid)
+        _locked[scene.session_uid] = True
         lock_interface(scene)
 
 
@@ -34,7 +36,6 @@ def _on_edit(scene: Scene, _depsgraph: Depsgraph) -> None:
 
 @persistent
 def _on_replaced_data(*_arguments: Any) -> None:
-    _locked.clear()
     for scene in bpy.data.scenes:
         _protect(scene)
 

@@ -12,8 +12,8 @@ import bpy
 from bpy.types import Scene
 
 from ....core.errors import WaveSceneError
-from ...engine.frame import scene_objects
 from ...engine.problems import problem_of
+from ...engine.roster import scene_objects
 from . import devices, movie
 from .job import EVENTS
 from .outputs import publish

@@ -14,9 +14,8 @@ from mathutils import Matrix
 
 from ....core.arrays import GRAVITY
 from ....core.terrain import buggy
-from ...lib import meshes
+from ...lib import meshes, rigid_bodies
 from ...lib.datablocks import scratch
-from ..terrain import physics
 
 POSES_PER_SECOND = 24
 _CHASSIS_MASS, _WHEEL_MASS = 900.0, 90.0
@@ -30,10 +29,10 @@ def simulate(
     """`count` poses, each the matrices of the chassis and then of the wheels."""
     with scratch(), _stage(count) as stage:
         for mesh, matrix in grounds:
-            physics.set_collider(_add(stage, mesh.copy(), matrix), stage, True)
+            rigid_bodies.set_collider(_add(stage, mesh, matrix), stage, True)
         chassis = _add(stage, _mesh(buggy.body()), start)
         shell = {"collision_shape": "CONVEX_HULL", "friction": 0.1, "angular_damping": 0.6}
-        physics.add_body(chassis, stage, mass=_CHASSIS_MASS, **shell)
+        rigid_bodies.add_body(chassis, stage, mass=_CHASSIS_MASS, **shell)
         bodies = [chassis, *(_add_wheel(stage, chassis, hub, speed, softness) for hub in buggy.HUBS)]
         layer = stage.view_layers[0]
         # Only an active depsgraph simulates.
@@ -49,7 +48,7 @@ def simulate(
 def _stage(count: int) -> Iterator[Scene]:
     stage = bpy.data.scenes.new("Wave Scene Drive")
     stage.render.fps, stage.frame_end = POSES_PER_SECOND, count
-    world = physics.world_of(stage)
+    world = rigid_bodies.world_of(stage)
     world.substeps_per_frame, world.solver_iterations = _SUBSTEPS, _ITERATIONS
     world.constraints = bpy.data.collections.new("Joints")
     try:
@@ -85,7 +84,7 @@ def _add_wheel(
     wheel = _add(stage, _mesh(buggy.wheel()), chassis.matrix_world @ Matrix.Translation(hub))
     # A ball rolls over the edges between triangles without catching.
     tyre = {"collision_shape": "SPHERE", "friction": 1.3, "angular_damping": 0.0}
-    physics.add_body(wheel, stage, mass=_WHEEL_MASS, **tyre)
+    rigid_bodies.add_body(wheel, stage, mass=_WHEEL_MASS, **tyre)
     spring = _join(stage, "GENERIC_SPRING", chassis, wheel)
     for axis, reach in (("lin_x", 0.0), ("lin_y", 0.0), ("lin_z", _TRAVEL), ("ang_y", 0.0), ("ang_z", 0.0)):
         setattr(spring, f"use_limit_{axis}", True)

@@ -2,14 +2,12 @@
 
 from functools import partial
 
-import bpy
 import numpy as np
-from bpy.types import Material, Mesh
+from bpy.types import Mesh
 
 from ....core.terrain import buggy
-from ...lib import meshes
-from ...lib.datablocks import owned
-from ...lib.nodes import Graph, Socket, new_material
+from ...lib import meshes, stock
+from ...lib.nodes import Graph, Socket
 from ...world.haze import with_haze
 
 # Colour, roughness and metalness.
@@ -28,14 +26,8 @@ def fill(mesh: Mesh, model: buggy.Model) -> Mesh:
     mesh.polygons.foreach_set("material_index", finishes.astype(np.int32))
     mesh.set_sharp_from_angle(angle=0.7)
     for name in buggy.FINISHES:
-        mesh.materials.append(owned(bpy.data.materials, f"Car {name}", partial(_material, name)))
+        mesh.materials.append(_MATERIALS[name]())
     return mesh
-
-
-def _material(finish: str, name: str) -> Material:
-    material = new_material(name, lambda graph: _surface(graph, finish))
-    material.diffuse_color = (*_FINISHES[finish][0], 1.0)
-    return material
 
 
 def _surface(graph: Graph, finish: str) -> Socket:
@@ -50,3 +42,9 @@ def _surface(graph: Graph, finish: str) -> Socket:
         "Metallic": graph.mix(mud, metalness, 0.0),
     }
     return with_haze(graph, graph.node("BsdfPrincipled", inputs).out)
+
+
+_MATERIALS = {
+    finish: stock.material(f"Car {finish}", diffuse_color=(*color, 1.0))(partial(_surface, finish=finish))
+    for finish, (color, _, _) in _FINISHES.items()
+}

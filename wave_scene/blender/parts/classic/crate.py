@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bpy.types import Material, Object, Scene
+from bpy.types import Object, Scene
 from mathutils import Euler, Matrix, Vector
 
 from ....core.crate import motion
@@ -11,14 +11,14 @@ from ....core.crate.motion import CrateSettings
 from ....core.floating.settings import FloaterSettings
 from ...engine import pose_offset
 from ...engine.frame import Frame
-from ...engine.part import Part, with_role
-from ...lib import material_slots, meshes
+from ...engine.part import Part, Phase
+from ...lib import material_slots, meshes, stock
 from ...lib.datablocks import texture
-from ...lib.nodes import Graph, Socket, new_material
+from ...lib.nodes import Graph, Socket
 from ...world import water
+from ...world.bodies import buoyancy
 from ...world.haze import with_haze
 from ...world.wetness import wetness
-from ..floating import floaters
 
 # Light enough to float level.
 _FLOATER = FloaterSettings(density=350.0)
@@ -32,7 +32,10 @@ class Crate(Part[CrateSettings]):
     description = "Add a wooden crate that floats on an ocean, and otherwise bobs and rocks"
     icon = "PACKAGE"
     settings_type = CrateSettings
+    saved_id = 3
+    phase = Phase.BODIES
     writes_mesh = True
+    is_solid = True
 
     def build(self, obj: Object, scene: Scene) -> None:
         settings, mesh = self.read(obj), obj.data
@@ -44,26 +47,23 @@ class Crate(Part[CrateSettings]):
         meshes.add_attribute(mesh, "nails", "FLOAT_VECTOR", "CORNER")
         for name, values in (("UVMap", shape.uvs), ("shade", shape.shades), ("nails", shape.nails)):
             meshes.write(mesh, name, values)
-        material_slots.assign(mesh, "Wave Scene Crate", _material)
+        material_slots.assign(mesh, _wood)
         if _WAS_TOLD_TO_FLOAT not in obj:
-            floaters.FLOATER.write(obj, _FLOATER)
+            buoyancy().make_float(obj, scene, _FLOATER)
             obj[_WAS_TOLD_TO_FLOAT] = False
-        self.maintain(obj, scene)
+        self.maintain(obj, Frame(scene))
 
     def changed(self, obj: Object, scene: Scene, name: str) -> None:
         super().changed(obj, scene, name)
         if name == "motion":
             obj[_WAS_TOLD_TO_FLOAT] = obj.wave_scene.floater.enabled
-            self.maintain(obj, scene)
 
-    def maintain(self, obj: Object, scene: Scene) -> None:
+    def maintain(self, obj: Object, frame: Frame) -> None:
         choice = self.group(obj).motion
-        floats = choice == "FLOAT" or (
-            choice == "AUTO" and bool(water.first_ocean(with_role(scene, "WATER")))
-        )
+        floats = choice == "FLOAT" or (choice == "AUTO" and water.has_ocean(frame))
         if floats != bool(obj.get(_WAS_TOLD_TO_FLOAT)):
             obj[_WAS_TOLD_TO_FLOAT] = floats
-            floaters.make_float(obj, replace(floaters.FLOATER.read(obj), enabled=floats))
+            buoyancy().make_float(obj, frame.scene, replace(buoyancy().read(obj), enabled=floats))
         if obj.wave_scene.floater.enabled:
             return
         if choice in ("AUTO", "CLASSIC"):
@@ -71,21 +71,24 @@ class Crate(Part[CrateSettings]):
         else:
             pose_offset.detach(obj)
 
+    def deforms(self, obj: Object) -> bool:
+        return False
+
     def animate(self, obj: Object, frame: Frame) -> None:
         if obj.wave_scene.floater.enabled or not pose_offset.constraint_of(obj):
             return
         if pose_offset.has_offset(obj.parent):
-            pose_offset.apply(obj, Matrix.Identity(4))
+            pose_offset.apply(obj, Matrix.Identity(4), frame.rest_matrix)
             return
         settings, loop = frame.settings(self, obj), water.loop_seconds(frame)
         angle = motion.rock(settings, frame.time, frame.fps, loop)
-        center = pose_offset.own_pose(obj, frame).translation
+        center = frame.rest_matrix(obj).translation
         raised = center + Vector((0, 0, motion.bob(settings, frame.time, loop)))
-        pose_offset.apply(
-            obj, Matrix.LocRotScale(raised, Euler((angle, angle, 0)), None) @ Matrix.Translation(-center)
-        )
+        offset = Matrix.LocRotScale(raised, Euler((angle, angle, 0)), None) @ Matrix.Translation(-center)
+        pose_offset.apply(obj, offset, frame.rest_matrix)
 
 
+@stock.material("Wave Scene Crate", diffuse_color=(0.4, 0.24, 0.11, 1.0))
 def _wood(graph: Graph) -> Socket:
     wood = graph.image(texture("crate.png"), graph.node("TexCoord")["UV"])["Color"]
     board = graph.attribute("nails")["Vector"].math("ABSOLUTE")
@@ -98,12 +101,6 @@ def _wood(graph: Graph) -> Socket:
     bump = graph.node("Bump", {"Height": wood.y, "Distance": 0.006, "Strength": 0.6}).out
     inputs = {"Base Color": color, "Roughness": wetted["Roughness"], "Normal": bump}
     return with_haze(graph, graph.node("BsdfPrincipled", inputs | {"Specular IOR Level": 0.3}).out)
-
-
-def _material(name: str) -> Material:
-    material = new_material(name, _wood)
-    material.diffuse_color = (0.4, 0.24, 0.11, 1.0)
-    return material
 
 
 CRATE = Crate()

@@ -11,17 +11,16 @@ from mathutils import Vector
 from ....core import lit_cube
 from ....core.lit_cube import LitCubeSettings
 from ...engine.frame import Frame
-from ...engine.part import Part
-from ...lib import helper_objects, material_slots, meshes, versions
-from ...lib.datablocks import set_uniform
-from ...lib.nodes import Graph, Socket, new_material
+from ...engine.part import Part, Phase
+from ...lib import helper_objects, material_slots, meshes, stock, versions
+from ...lib.nodes import Graph, Socket
+from ...lib.uniforms import Uniform
 from ...world.haze import with_haze
 
 _LIGHTS = {"Point Light": "POINT", "Spot Light": "SPOT", "Directional Light": "SUN"}
-# The ambient colour; specular.
-_RESPONSE = "wave_response"
-# The constant, linear and quadratic terms; range.
-_FALLOFF = "wave_falloff"
+_RESPONSE = Uniform("wave_response", ambient=3, specular=1)
+# The constant, linear and quadratic terms of the distance that divide a light's power.
+_FALLOFF = Uniform("wave_falloff", terms=3, reach=1)
 _INVERSE_SQUARE = (0.0, 0.0, 1.0)
 
 
@@ -31,24 +30,29 @@ class LitCube(Part[LitCubeSettings]):
     description = "Add a white cube with point, spot, directional and ambient lights"
     icon = "CUBE"
     settings_type = LitCubeSettings
+    saved_id = 4
+    phase = Phase.BODIES
     writes_mesh = True
 
     def build(self, obj: Object, scene: Scene) -> None:
         meshes.lock_interface(scene)
         meshes.fill(obj.data, *lit_cube.cube(), smooth=self.read(obj).smooth)
-        material_slots.assign(obj.data, "Wave Scene Lit Cube", lambda name: new_material(name, _surface))
-        self.maintain(obj, scene)
+        material_slots.assign(obj.data, _surface)
+        self.maintain(obj, Frame(scene))
 
-    def maintain(self, obj: Object, scene: Scene) -> None:
+    def maintain(self, obj: Object, frame: Frame) -> None:
         for key in _LIGHTS:
             light = helper_objects.ensure(obj, key, lambda name: bpy.data.lights.new(name, _LIGHTS[name]))
             if _LIGHTS[key] != "SUN" and _driving_object(light.data) != light:
                 _set_up_falloff(light)
 
+    def deforms(self, obj: Object) -> bool:
+        return False
+
     def animate(self, obj: Object, frame: Frame) -> None:
         settings, lights = frame.settings(self, obj), helper_objects.by_key(obj)
         ambient = settings.ambient_color if settings.ambient else (0.0, 0.0, 0.0)
-        set_uniform(obj, _RESPONSE, (*ambient, settings.specular))
+        _RESPONSE.write(obj, ambient=ambient, specular=settings.specular)
         if light := lights.get("Point Light"):
             # EEVEE knows only the inverse square, so the power is that which is right at the cube's middle.
             terms = settings.point_attenuation if any(settings.point_attenuation) else _INVERSE_SQUARE
@@ -82,7 +86,7 @@ def _aim(direction: Sequence[float]) -> tuple[float, ...]:
 
 
 def _set_falloff(light: Object, terms: Sequence[float], reach: float) -> None:
-    set_uniform(light, _FALLOFF, (*terms, reach))
+    _FALLOFF.write(light, terms=terms, reach=reach)
     _set(light.data, cutoff_distance=reach)
 
 
@@ -93,7 +97,7 @@ def _driving_object(data: Any) -> Object | None:
 
 def _set_up_falloff(light: Object) -> None:
     """Nodes for Cycles. A light's nodes cannot read a uniform, so plain drivers bring its numbers in."""
-    set_uniform(light, _FALLOFF, (*_INVERSE_SQUARE, light.data.cutoff_distance))
+    _FALLOFF.write(light, terms=_INVERSE_SQUARE, reach=light.data.cutoff_distance)
     light.data.use_custom_distance = True
     graph = Graph(versions.empty_node_tree(light.data))
     graph.tree.animation_data_clear()
@@ -103,7 +107,7 @@ def _set_up_falloff(light: Object) -> None:
         driver = values[-1].socket.driver_add("default_value").driver
         driver.type = "SUM"
         target = driver.variables.new().targets[0]
-        target.id, target.data_path = light, f'["{_FALLOFF}"][{index}]'
+        target.id, target.data_path = light, f'["{_FALLOFF.name}"][{index}]'
     constant, linear, quadratic, reach = values
     distance = graph.node("LightPath")["Ray Length"]
     gain = distance * distance / (constant + (linear + quadratic * distance) * distance)
@@ -112,12 +116,15 @@ def _set_up_falloff(light: Object) -> None:
     graph.arrange()
 
 
+@stock.material("Wave Scene Lit Cube")
 def _surface(graph: Graph) -> Socket:
-    ambient, specular = graph.uniform(_RESPONSE)
-    inputs = {"Base Color": 1.0, "Roughness": 0.3, "Specular IOR Level": specular}
+    response = _RESPONSE.read(graph)
+    inputs = {"Base Color": 1.0, "Roughness": 0.3, "Specular IOR Level": response.specular}
     return with_haze(
         graph,
-        graph.node("BsdfPrincipled", inputs | {"Emission Color": ambient, "Emission Strength": 1.0}).out,
+        graph.node(
+            "BsdfPrincipled", inputs | {"Emission Color": response.ambient, "Emission Strength": 1.0}
+        ).out,
     )
 
 

@@ -1,10 +1,11 @@
 """Measures an object's hull and stores it on the object, so that a frame never has to."""
 
 import zlib
+from collections.abc import Callable
+from typing import Any
 
-import bpy
 import numpy as np
-from bpy.types import Depsgraph, Object
+from bpy.types import Object
 from mathutils import Matrix, Vector
 from mathutils.bvhtree import BVHTree
 
@@ -12,15 +13,23 @@ from ....core.arrays import Array
 from ....core.cache import Recent
 from ....core.errors import WaveSceneError
 from ....core.floating.hull import Hull, measure
-from ...engine import revisions
-from ...engine.part import role_of
+from ...engine import caches, motion_history, pose_offset, registry, revisions
+from ...engine.frame import Frame, OtherFrame
+from ...engine.part import Input
+from ...engine.sources import Sources
+from ...engine.stage import staged
 from ...lib import meshes
+from ...lib.keyframes import is_enabled_in_renders
+from . import rigs
+from .rigs import Carrier, Piece
 
 # Custom properties; a leading underscore keeps them out of the user's panels.
 _SIGNATURE = "_wave_hull_signature"
 _HULL = "_wave_hull"
 SOLID_TYPES = ("MESH", "CURVE", "SURFACE", "FONT", "META")
 _MOST_HITS = 64
+# An animated hull is measured as it is on this frame. A farm changes the scene's range, so that will not do.
+MEASURED_FRAME = 1
 # For each way that an object can stand, the rotation from its axes to upright ones.
 UPRIGHTS = np.array(
     [
@@ -35,6 +44,8 @@ UPRIGHTS = np.array(
 )
 
 _hulls: Recent[Hull] = Recent(1024)
+# What each floater's hull was last measured from.
+_measured: dict[int, tuple[Any, ...]] = caches.table()
 
 
 def upright_of(pose: Matrix) -> int:
@@ -42,42 +53,79 @@ def upright_of(pose: Matrix) -> int:
     return int((UPRIGHTS[:, 2] * np.array(pose.to_3x3().normalized()[2])).sum(axis=1).argmax())
 
 
-def members(obj: Object, children: dict[Object, list[Object]]) -> list[tuple[Object, Matrix]]:
-    """`obj` and the descendants that ride on it, each with its matrix in the space of `obj`."""
-    found = [(obj, Matrix.Identity(4))]
-    for parent, matrix in found:
-        found += [
-            (child, matrix @ child.matrix_parent_inverse @ child.matrix_basis)
-            for child in children.get(parent, ())
-            if role_of(child) in ("NONE", "CRATE") and not child.hide_render
-        ]
+def members(obj: Object, frame: Frame) -> list[Object]:
+    """`obj` and the descendants that ride on it, parents first."""
+    found = [obj]
+    for parent in found:
+        found += [child for child in frame.children.get(parent, ()) if _is_hull(child)]
     return found
 
 
-def family_tree() -> dict[Object, list[Object]]:
-    """`Object.children` searches the whole file each time."""
-    children: dict[Object, list[Object]] = {}
-    for obj in bpy.data.objects:
-        if obj.parent:
-            children.setdefault(obj.parent, []).append(obj)
-    return children
+def _is_hull(child: Object) -> bool:
+    part = registry.part_of(child)
+    return (part is None or part.is_solid) and is_enabled_in_renders(child)
 
 
-def _geometry(parts: list[tuple[Object, Matrix]], depsgraph: Depsgraph | None) -> tuple[Array, Array]:
-    points, triangles, count = [], [], 0
-    for member, matrix in parts:
-        if member.type not in SOLID_TYPES:
-            continue
-        source = member.evaluated_get(depsgraph) if depsgraph else member
-        mesh = source.to_mesh()
-        if mesh and mesh.polygons:
-            points.append(meshes.transformed(matrix, meshes.read(mesh)))
-            triangles.append(meshes.triangles(mesh)[:, :: -1 if matrix.is_negative else 1] + count)
-            count += len(points[-1])
-        source.to_mesh_clear()
-    if not points:
+def _is_as_modelled(group: list[Object]) -> bool:
+    """Whether the hull is just its meshes and transforms as they stand, which Blender need not evaluate."""
+    solids = [member for member in group if member.type in SOLID_TYPES]
+    return all(
+        member.type == "MESH" and not (member.modifiers or member.data.shape_keys) for member in solids
+    ) and all(pose_offset.is_plain(child) and not child.animation_data for child in group[1:])
+
+
+def _matrices(group: list[Object], evaluated: Callable[[Object], Object]) -> dict[Object, Matrix]:
+    """Of each member, in the space of the first."""
+    found = {group[0]: Matrix.Identity(4)}
+    for child in group[1:]:
+        shown = evaluated(child)
+        if pose_offset.is_plain(child):
+            found[child] = found[child.parent] @ child.matrix_parent_inverse @ shown.matrix_basis
+        else:
+            found[child] = (
+                found[child.parent] @ shown.parent.matrix_world.inverted_safe() @ shown.matrix_world
+            )
+    return found
+
+
+def _pieces(matrices: dict[Object, Matrix], evaluated: Callable[[Object], Object]) -> list[Piece]:
+    pieces = []
+    for member, matrix in matrices.items():
+        if member.type in SOLID_TYPES:
+            source = evaluated(member)
+            mesh = source.to_mesh()
+            if mesh and mesh.polygons:
+                points = meshes.transformed(matrix, meshes.read(mesh))
+                triangles = meshes.triangles(mesh)[:, :: -1 if matrix.is_negative else 1]
+                pieces.append(
+                    Piece(points, triangles, rigs.bone_samples(member, matrices, mesh, points, triangles))
+                )
+            source.to_mesh_clear()
+    if not pieces:
         raise WaveSceneError("It has no faces to float on. Pick a mesh, or a parent with mesh children.")
-    return np.concatenate(points), np.concatenate(triangles)
+    return pieces
+
+
+def _posed(group: list[Object], frame: Frame, pose: Matrix) -> tuple[list[Piece], Carrier | None, Matrix]:
+    """The hull on `MEASURED_FRAME`; the bone that carries it, and what that does in the floater's space."""
+    if _is_as_modelled(group):
+        return _pieces(_matrices(group, lambda obj: obj), lambda obj: obj), None, Matrix.Identity(4)
+    sources = Sources(frame.scene)
+    for member in group:
+        sources.add_pose(member).add_shape(member)
+    with staged(sources, [Input(member, has_mesh=member.type in SOLID_TYPES) for member in group]) as stage:
+        stage.go_to(MEASURED_FRAME)
+        matrices = _matrices(group, stage.evaluated)
+        pieces = _pieces(matrices, stage.evaluated)
+        carrier = rigs.find_carrier(pieces, pose)
+        if carrier is None:
+            return pieces, None, Matrix.Identity(4)
+        rig = stage.evaluated(carrier.rig)
+        placed = (
+            matrices.get(carrier.rig)
+            or stage.evaluated(group[0]).matrix_world.inverted_safe() @ rig.matrix_world
+        )
+        return pieces, carrier, carrier.deformation(placed, placed @ rig.pose.bones[carrier.bone].matrix)
 
 
 def _measure(points: Array, triangles: Array) -> Hull:
@@ -100,17 +148,54 @@ def _measure(points: Array, triangles: Array) -> Hull:
     return measure(points, triangles, probe)
 
 
-def record(
-    obj: Object, parts: list[tuple[Object, Matrix]], upright: int, depsgraph: Depsgraph | None
-) -> None:
-    """Measure the hull again if its geometry has changed."""
-    points, triangles = _geometry(parts, depsgraph)
+def update(obj: Object, frame: Frame, keeps_upright: bool) -> None:
+    """Measure the hull again if anything that shapes it has changed, or which way up the object stands."""
+    group, known = members(obj, frame), stored(obj)
+    if known and any(member.mode == "EDIT" for member in group):
+        return
+    fixed = known[1] if known and keeps_upright else None
+    pose = None if fixed is not None else _measured_pose(obj, frame)
+    state = (
+        pose and upright_of(pose),
+        [revisions.revision(member) for member in group],
+        _arrangement(group, frame),
+    )
+    if known and _measured.get(obj.session_uid) == state:
+        return
+    pose = pose or _measured_pose(obj, frame)
+    pieces, carrier, deformation = _posed(group, frame, pose)
+    upright = upright_of(pose @ deformation) if fixed is None else fixed
+    starts = np.cumsum([0, *(len(piece.points) for piece in pieces)])
+    triangles = np.concatenate(
+        [piece.triangles + start for piece, start in zip(pieces, starts.tolist(), strict=False)]
+    )
+    points = np.concatenate([piece.points for piece in pieces])
+    if carrier:
+        points = meshes.transformed(deformation.inverted_safe(), points)
     points = meshes.transformed(np.pad(UPRIGHTS[upright], (0, 1)), points)
     signature = f"{upright} {len(points)} {zlib.crc32(points.tobytes(), zlib.crc32(triangles.tobytes()))}"
     if obj.get(_SIGNATURE) != signature:
         obj[_HULL] = _hulls.get(signature, lambda: _measure(points, triangles)).pack()
         obj[_SIGNATURE] = signature
         revisions.next_epoch()
+    rigs.store(obj, carrier)
+    _measured[obj.session_uid] = state
+
+
+def _measured_pose(obj: Object, frame: Frame) -> Matrix:
+    if not motion_history.is_moving(obj):
+        return frame.rest_matrix(obj)
+    return OtherFrame(frame, MEASURED_FRAME).rest_matrix(obj)
+
+
+def _arrangement(group: list[Object], frame: Frame) -> str:
+    """A key that changes when the user moves a member within the hull, and not when its keyframes do."""
+    if len(group) == 1:
+        return ""
+    sources = Sources(frame.scene).skip_pose(group[0])
+    for child in group[1:]:
+        sources.add_pose(child)
+    return sources.key
 
 
 def stored(obj: Object) -> tuple[Hull, int] | None:
@@ -122,5 +207,6 @@ def stored(obj: Object) -> tuple[Hull, int] | None:
 
 
 def discard(obj: Object) -> None:
+    rigs.store(obj, None)
     for name in (_SIGNATURE, _HULL):
         obj.pop(name, None)

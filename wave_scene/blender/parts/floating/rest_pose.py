@@ -6,17 +6,18 @@ from dataclasses import dataclass
 from bpy.types import Object
 from mathutils import Matrix
 
-from ....core.floating.body import body
+from ....core.floating.body import Body, body
 from ....core.floating.settings import FloaterSettings
 from ....core.floating.wave_response import RestPose
-from ...engine import pose_offset, revisions
+from ...engine import caches, pose_offset, revisions
 from ...engine.frame import Frame
 from ...engine.part import read_settings
-from ...lib import versions
+from ...engine.sources import is_ours
+from ...lib.keyframes import is_animated
 from . import hulls
+from .rigs import Carrier
 
 _SCALE_STEPS = 2**13
-_MOST_MOORED = 20_000
 _UPRIGHTS = [Matrix(rows).transposed() for rows in hulls.UPRIGHTS.tolist()]
 
 
@@ -24,26 +25,18 @@ _UPRIGHTS = [Matrix(rows).transposed() for rows in hulls.UPRIGHTS.tolist()]
 class _Moored:
     epoch: int
     pose: Matrix
-    resting: RestPose
+    resting: RestPose | None
 
 
-_moored: dict[int, _Moored] = {}
+_moored: dict[int, _Moored] = caches.table()
 
 
-def is_driven(obj: Object) -> bool:
-    return obj.animation_data is not None or obj.parent is not None or len(obj.constraints) > 1
-
-
-def is_turned_by_animation(obj: Object) -> bool:
+def is_turned_by_animation(obj: Object, carrier: Carrier | None) -> bool:
     while obj:
-        if len(obj.constraints) > bool(pose_offset.constraint_of(obj)):
-            return True
-        animation = obj.animation_data
-        curves = (*versions.fcurves(obj), *animation.drivers) if animation else ()
-        if any("rotation" in curve.data_path for curve in curves):
+        if not all(map(is_ours, obj.constraints)) or is_animated(obj, ("rotation", "delta_rotation")):
             return True
         obj = obj.parent
-    return False
+    return carrier is not None and carrier.is_turned_by_animation
 
 
 def _rounded(scale: float) -> float:
@@ -52,35 +45,51 @@ def _rounded(scale: float) -> float:
     return math.ldexp(round(mantissa * _SCALE_STEPS) / _SCALE_STEPS, exponent)
 
 
-def _read(obj: Object, frame: Frame, driven: bool) -> RestPose | None:
-    known = hulls.stored(obj)
+def _body(obj: Object, pose: Matrix) -> tuple[Body, Matrix] | None:
+    """The hull with its weight, and the rotation of its upright axes. None until it has been measured."""
+    known = hulls.stored(obj.original)
     if not known:
         return None
     hull, upright = known
-    source = frame.evaluated(obj) if driven else obj
-    settings = read_settings(FloaterSettings, source.wave_scene.floater)
-    pose = pose_offset.own_pose(obj, frame) if driven else obj.matrix_basis
+    settings = read_settings(FloaterSettings, obj.wave_scene.floater)
     axes = pose.to_3x3() @ _UPRIGHTS[upright]
     scale, turn = [column.length for column in axes.col], axes.normalized()
     if pose.is_negative:
         scale[0], turn.col[0] = -scale[0], -turn.col[0]
-    weighted = body(hull, tuple(map(_rounded, scale)), settings.density, settings.mass, settings.ballast)
-    keeps_tilt = driven and is_turned_by_animation(obj)
-    rows = (*turn[0], *turn[1], *turn[2])
-    return RestPose(weighted, pose.translation[:], rows, keeps_tilt, driven, settings.damping, settings.wake)
+    return body(hull, tuple(map(_rounded, scale)), settings.density, settings.mass, settings.ballast), turn
 
 
-def rest_pose_of(obj: Object, frame: Frame) -> RestPose | None:
-    """None until the hull has been measured. One that nothing animates is read only when it changes."""
-    if is_driven(obj):
-        # Cargo rides on its carrier.
-        return None if pose_offset.has_offset(obj.parent) else _read(obj, frame, True)
+def body_of(obj: Object) -> Body | None:
+    """As it was last shown. This changes nothing, so a panel may call it."""
+    found = _body(obj, obj.matrix_world)
+    return found[0] if found else None
+
+
+def _rest_pose(obj: Object, pose: Matrix, is_driven: bool, keeps_tilt: bool) -> RestPose | None:
+    if not (found := _body(obj, pose)):
+        return None
+    weighted, turn = found
+    rows, settings = (*turn[0], *turn[1], *turn[2]), obj.wave_scene.floater
+    return RestPose(
+        weighted, pose.translation[:], rows, keeps_tilt, is_driven, settings.damping, settings.wake
+    )
+
+
+def rest_pose_of(obj: Object, carrier: Carrier | None, frame: Frame) -> RestPose | None:
+    """None for cargo, which rides on its parent. One that nothing animates is read only when it changes."""
+    if carrier or obj.animation_data or obj.parent or len(obj.constraints) > 1:
+        if pose_offset.has_offset(obj.parent):
+            return None
+        pose = frame.rest_matrix(obj)
+        if carrier:
+            if carrier.rides_on(obj):
+                carrier.check_free()
+            pose = carrier.deformation_in(frame) @ pose
+        return _rest_pose(frame.evaluated(obj), pose, True, is_turned_by_animation(obj, carrier))
     last = _moored.get(obj.session_uid)
-    if last and last.epoch == revisions.epoch() and last.pose == obj.matrix_basis:
-        return last.resting
-    resting = _read(obj, frame, False)
-    if resting:
-        if len(_moored) > _MOST_MOORED:
-            _moored.clear()
-        _moored[obj.session_uid] = _Moored(revisions.epoch(), obj.matrix_basis.copy(), resting)
-    return resting
+    if not (last and last.epoch == revisions.epoch() and last.pose == obj.matrix_basis):
+        pose = obj.matrix_basis.copy()
+        last = _moored[obj.session_uid] = _Moored(
+            revisions.epoch(), pose, _rest_pose(obj, pose, False, False)
+        )
+    return last.resting

@@ -5,13 +5,13 @@ import numpy as np
 from bpy.types import Object
 
 from ....core.particles.basin import basin
-from ...lib import helper_objects, material_slots, meshes
-from ...lib.datablocks import set_uniform
-from ...lib.nodes import Graph, Socket, new_material
+from ...lib import helper_objects, material_slots, meshes, stock
+from ...lib.nodes import Graph, Socket
+from ...lib.uniforms import Uniform
 from ...world.haze import with_haze
 
 KEY = "Fountain Basin"
-_RIPPLES = "wave_ripples"
+_RIPPLES = Uniform("wave_ripples", cosine=1, sine=1, is_running=1)
 _BLOCKS = 16
 
 
@@ -23,17 +23,18 @@ def build(fountain: Object, radius: float) -> None:
     positions, quads, is_water = basin(radius)
     meshes.fill(mesh, positions, quads)
     mesh.set_sharp_from_angle(angle=0.7)
-    material_slots.assign(mesh, "Wave Scene Stone", lambda name: new_material(name, _stone))
-    material_slots.assign(mesh, "Wave Scene Basin Water", lambda name: new_material(name, _pool), slot=1)
+    material_slots.assign(mesh, _stone)
+    material_slots.assign(mesh, _pool, slot=1)
     mesh.polygons.foreach_set("material_index", is_water.astype(np.int32))
 
 
 def animate(fountain: Object, angle: float, is_running: bool) -> None:
     """`angle` is the phase of the ripples."""
     if child := helper_objects.by_key(fountain).get(KEY):
-        set_uniform(child, _RIPPLES, (np.cos(angle), np.sin(angle), is_running))
+        _RIPPLES.write(child, cosine=np.cos(angle), sine=np.sin(angle), is_running=is_running)
 
 
+@stock.material("Wave Scene Stone")
 def _stone(graph: Graph) -> Socket:
     at = graph.node("TexCoord")["Object"]
     around = at.y.math("ARCTAN2", at.x) * (_BLOCKS / (2 * np.pi))
@@ -46,14 +47,15 @@ def _stone(graph: Graph) -> Socket:
     return with_haze(graph, graph.node("BsdfPrincipled", inputs).out)
 
 
+@stock.material("Wave Scene Basin Water", version=2)
 def _pool(graph: Graph) -> Socket:
     coordinates = graph.node("TexCoord")
-    ripples, _ = graph.uniform(_RIPPLES)
-    at = coordinates["Object"] * 9.0 + ripples * (1.5, 0.0, 0.0) + graph.vector(0.0, 0.0, ripples.y * 1.5)
+    ripples = _RIPPLES.read(graph)
+    at = coordinates["Object"] * 9.0 + graph.vector(ripples.cosine, 0.0, ripples.sine) * 1.5
     churn = graph.node("TexNoise", {"Vector": at, "Scale": 1.0, "Detail": 2.0}).out
     outwards = ((coordinates["Generated"] - 0.5) * (2.5, 2.5, 0.0)).math("LENGTH")
-    foam = (churn - outwards * 0.3).smooth(0.35, 0.6) * ripples.z
-    bump = graph.node("Bump", {"Height": churn * ripples.z, "Distance": 0.03}).out
+    foam = (churn - outwards * 0.3).smooth(0.35, 0.6) * ripples.is_running
+    bump = graph.node("Bump", {"Height": churn * ripples.is_running, "Distance": 0.03}).out
     inputs = {
         "Base Color": graph.mix(foam, (0.02, 0.1, 0.11), (0.75, 0.8, 0.82)),
         "Roughness": foam * 0.5 + 0.06,

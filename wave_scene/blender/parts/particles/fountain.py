@@ -1,17 +1,17 @@
 """The fountain part."""
 
 import math
-from functools import lru_cache
 
 import numpy as np
 from bpy.types import Object, Scene
 
+from ....core.cache import cached
 from ....core.particles import fountain
 from ....core.particles.engine import Instant
 from ....core.particles.fountain_settings import FountainSettings
 from ...engine import motion_history
 from ...engine.frame import Frame
-from ...engine.part import Part
+from ...engine.part import Part, Phase
 from ...lib import helper_objects, meshes
 from ...lib.keyframes import Keyframes
 from . import basin, materials, points
@@ -19,7 +19,7 @@ from . import basin, materials, points
 _PATH = "wave_scene.fountain."
 _RIPPLE_SECONDS = 2.0
 
-_memory = lru_cache(maxsize=2)(fountain.new_memory)
+_memory = cached(2)(fountain.new_memory)
 
 
 class Fountain(Part[FountainSettings]):
@@ -28,6 +28,8 @@ class Fountain(Part[FountainSettings]):
     description = "Add a fountain of particles"
     icon = "PARTICLES"
     settings_type = FountainSettings
+    saved_id = 5
+    phase = Phase.PARTICLES
     writes_mesh = True
 
     def build(self, obj: Object, scene: Scene) -> None:
@@ -36,9 +38,8 @@ class Fountain(Part[FountainSettings]):
         points.build(obj, scene, settings.count)
         basin.build(obj, settings.basin)
 
-    def maintain(self, obj: Object, scene: Scene) -> None:
+    def maintain(self, obj: Object, frame: Frame) -> None:
         points.maintain(obj)
-        motion_history.refresh(obj, scene)
         if (radius := self.group(obj).basin) and basin.KEY not in helper_objects.by_key(obj):
             basin.build(obj, radius)
 

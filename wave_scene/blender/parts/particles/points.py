@@ -8,7 +8,8 @@ from ....core.particles.engine import Instant
 from ...engine.frame import Frame
 from ...lib import meshes, versions
 from ...lib.datablocks import key_of
-from ...lib.nodes import Graph, node_group
+from ...lib.nodes import Graph
+from ...lib.stock import node_group
 from ...world import water
 
 # Overlays draw a mesh with no edge as a mass of black dots. So two particles fly as one, tied by an edge.
@@ -17,7 +18,7 @@ _LEAST_TIED = 200
 
 def instant(frame: Frame) -> Instant:
     """The frame's time as particles need it: split for motion blur, with the sea's loop."""
-    held = frame.exposed_number / frame.fps if frame.scene.render.use_motion_blur else frame.time
+    held = frame.exposed_number / frame.fps
     return Instant(held, frame.time - held, water.loop_seconds(frame))
 
 

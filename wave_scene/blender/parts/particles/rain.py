@@ -1,27 +1,23 @@
 """The rain part: streaks around the scene's camera."""
 
-import math
-
 import numpy as np
-from bpy.types import Material, Object, Scene
+from bpy.types import Object, Scene
 
 from ....core.particles import rain
-from ....core.particles.engine import Instant
 from ....core.particles.rain import RainSettings
-from ....core.water.spectrum import SeaState
-from ...engine import motion_history, pose_offset
+from ...engine import pose_offset
 from ...engine.frame import Frame
-from ...engine.part import Part
-from ...lib import material_slots, meshes
-from ...lib.datablocks import set_uniform
-from ...lib.nodes import Graph, Socket, new_material, node_group
-from ...world import water
+from ...engine.part import Part, Phase
+from ...lib import material_slots, meshes, stock
+from ...lib.nodes import Graph, Socket
+from ...lib.stock import node_group
+from ...lib.uniforms import Uniform
+from ...world import atmosphere
 from ...world.haze import horizon_light
-from ..water.part import WATER
 from . import points
 
 _OPACITY = "opacity"
-_COLOR = "wave_color"
+_COLOR = Uniform("wave_color", tint=3)
 # The first vertex of the mesh alone tells whether it rains at all.
 _IS_RAINING = "is_raining"
 
@@ -32,7 +28,10 @@ class Rain(Part[RainSettings]):
     description = "Add rain that falls around the scene's camera"
     icon = "MATFLUID"
     settings_type = RainSettings
+    saved_id = 7
+    phase = Phase.PARTICLES
     writes_mesh = True
+    can_float = False
 
     def build(self, obj: Object, scene: Scene) -> None:
         corners = 3 * self.read(obj).count
@@ -40,23 +39,19 @@ class Rain(Part[RainSettings]):
         meshes.fill(obj.data, np.zeros((corners, 3), np.float32), np.arange(corners).reshape(-1, 3))
         for name in (_OPACITY, _IS_RAINING):
             meshes.add_attribute(obj.data, name)
-        material_slots.assign(obj.data, "Wave Scene Rain", _material)
+        material_slots.assign(obj.data, _surface)
         points.ensure_modifier(obj, _only_while_raining())
         obj.visible_shadow = obj.visible_diffuse = obj.visible_glossy = obj.visible_transmission = False
-
-    def maintain(self, obj: Object, scene: Scene) -> None:
-        if scene.camera:
-            motion_history.refresh(scene.camera, scene)
 
     def animate(self, obj: Object, frame: Frame) -> None:
         pose_offset.check_steady(obj)
         settings, mesh = frame.settings(self, obj), obj.data
-        share = rain.amount(settings, frame.weather)
-        set_uniform(obj, _COLOR, settings.color)
+        share = rain.amount(settings, atmosphere.weather(frame))
+        _COLOR.write(obj, tint=settings.color)
         if share > 0:
             instant = points.instant(frame)
             corners, opacities = rain.streaks(
-                settings, share, instant, _view(obj, frame, instant), _wind(frame)
+                settings, share, instant, _view(obj, frame), atmosphere.wind(frame)
             )
             positions = meshes.transformed(frame.matrix(obj).inverted_safe(), corners.reshape(-1, 3))
         elif (flag := mesh.attributes.get(_IS_RAINING)) and flag.data[0].value:
@@ -69,26 +64,12 @@ class Rain(Part[RainSettings]):
         mesh.update()
 
 
-def _view(obj: Object, frame: Frame, instant: Instant) -> rain.View:
+def _view(obj: Object, frame: Frame) -> rain.View:
     """The camera as it is in the middle of the exposure; with no camera, it rains around `obj`."""
-    camera = frame.scene.camera
-    if camera is None:
-        return rain.View(frame.matrix(obj).translation[:])
-    if not (frame.scene.render.use_motion_blur or pose_offset.has_offset(camera)):
-        matrix, is_aimed = np.array(frame.matrix(camera)), True
-    else:
-        matrix = motion_history.world_matrices(camera, frame, np.array([instant.held * frame.fps]))[0]
-        is_aimed = all(item.type == "FOLLOW_PATH" for item in camera.constraints)
-    ahead = -matrix[:3, 2] * is_aimed / max(np.linalg.norm(matrix[:3, 2]), 1e-9)
-    return rain.View(tuple(matrix[:3, 3].tolist()), tuple(ahead.tolist()))
-
-
-def _wind(frame: Frame) -> tuple[float, float]:
-    ocean = water.first_ocean(frame.objects("WATER"))
-    if ocean is None:
-        return 0.0, 0.0
-    sea = SeaState.of(frame.settings(WATER, ocean), frame.weather)
-    return sea.wind_speed * math.cos(sea.wind_direction), sea.wind_speed * math.sin(sea.wind_direction)
+    matrix = frame.exposure.rest_matrix(frame.camera or obj)
+    if frame.camera is None:
+        return rain.View(matrix.translation[:])
+    return rain.View(matrix.translation[:], (-matrix.col[2].xyz.normalized())[:])
 
 
 @node_group("Wave Scene Rain", "Geometry")
@@ -100,20 +81,13 @@ def _only_while_raining(graph: Graph) -> None:
     graph.output("Geometry", shown.out, "Geometry")
 
 
+@stock.material("Wave Scene Rain", surface_render_method="BLENDED", diffuse_color=(0.8, 0.85, 0.9, 0.3))
 def _surface(graph: Graph) -> Socket:
     """A drop shows the sky around it. Taking that from the horizon is far cheaper than lighting it."""
     sky = horizon_light(graph) * 1.8
     light = graph.mix(sky.z.math("GREATER_THAN", 0.0), (0.7, 0.7, 0.7), sky)
-    drop = graph.node("Emission", {"Color": light * graph.uniform(_COLOR)[0]}).out
+    drop = graph.node("Emission", {"Color": light * _COLOR.read(graph).tint}).out
     return graph.mix(graph.attribute(_OPACITY)["Fac"], graph.node("BsdfTransparent").out, drop)
-
-
-def _material(name: str) -> Material:
-    material = new_material(name, _surface)
-    material.surface_render_method = "BLENDED"
-    material.cycles.emission_sampling = "NONE"
-    material.diffuse_color = (0.8, 0.85, 0.9, 0.3)
-    return material
 
 
 RAIN = Rain()

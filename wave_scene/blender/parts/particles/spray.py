@@ -9,11 +9,10 @@ from ....core.particles import bursts, spray
 from ....core.particles.spray import Drops, SpraySettings
 from ...engine import pose_offset
 from ...engine.frame import Frame
-from ...engine.part import Part
+from ...engine.part import Part, Phase
 from ...lib import meshes
-from ...world import lod_center, water
-from ..floating import floaters
-from ..water import surfaces
+from ...world import water
+from ...world.bodies import buoyancy
 from . import materials, points
 
 _IS_FLYING = "_wave_has_spray"
@@ -28,7 +27,10 @@ class Spray(Part[SpraySettings]):
     )
     icon = "OUTLINER_OB_POINTCLOUD"
     settings_type = SpraySettings
+    saved_id = 8
+    phase = Phase.PARTICLES
     writes_mesh = True
+    can_float = False
 
     def build(self, obj: Object, scene: Scene) -> None:
         materials.assign(obj, "WATER")
@@ -36,14 +38,14 @@ class Spray(Part[SpraySettings]):
         points.build(obj, scene, self.read(obj).count)
         obj.data[_IS_FLYING] = False
 
-    def maintain(self, obj: Object, scene: Scene) -> None:
+    def maintain(self, obj: Object, frame: Frame) -> None:
         points.maintain(obj)
 
     def animate(self, obj: Object, frame: Frame) -> None:
         pose_offset.check_steady(obj)
         settings = frame.settings(self, obj)
-        ocean = water.first_ocean(frame.objects("WATER"))
-        batches = _batches(settings, ocean, frame) if ocean and not pose_offset.has_offset(ocean) else []
+        ocean = water.open_sea(frame)
+        batches = _batches(settings, ocean, frame) if ocean else []
         if batches or obj.data.get(_IS_FLYING):
             positions = np.zeros((settings.count, 3), np.float32)
             radii, ages = np.zeros((2, settings.count), np.float32)
@@ -55,18 +57,13 @@ class Spray(Part[SpraySettings]):
             obj.data[_IS_FLYING] = bool(batches)
 
 
-def _batches(settings: SpraySettings, ocean: Object, frame: Frame) -> list[tuple[int, Drops]]:
+def _batches(settings: SpraySettings, surface: water.Surface, frame: Frame) -> list[tuple[int, Drops]]:
     """The drops in the air, each batch with the first vertex that it fills."""
-    surface = surfaces.of_water(ocean, frame)
     sea = surface.sea
     instant = replace(points.instant(frame), loop_seconds=sea.state.loop_seconds)
     for_crests, for_cliffs = spray.split(settings.count)
     batches = []
-    viewer = (
-        lod_center.lod_center(ocean, frame, sea.level)
-        if surface.is_endless
-        else surface.matrix.translation.xy[:]
-    )
+    viewer = surface.viewer()
     for first, count, source in (
         (0, for_crests, spray.from_crests),
         (for_crests, for_cliffs, bursts.from_cliffs),
@@ -74,7 +71,7 @@ def _batches(settings: SpraySettings, ocean: Object, frame: Frame) -> list[tuple
         if drops := source(settings, count, sea, instant, viewer):
             drops.sizes *= surface.covers(*drops.positions[:, :2].T)
             batches.append((first, drops))
-    if group := floaters.afloat(frame).get(ocean):
+    if group := buoyancy().afloat_on(surface.obj, frame):
         # A hull keeps its share while it stops, so that the other hulls' drops do not change.
         movers, for_bows = group.movers(frame), np.arange(for_crests + for_cliffs, settings.count)
         for index, path in group.paths(frame, sea.state.loop_seconds).items():

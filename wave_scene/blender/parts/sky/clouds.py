@@ -5,8 +5,10 @@ from typing import Any, NamedTuple
 
 from ....core.sky.clouds import RIBBON_GROUPS, RIBBON_SIZE
 from ...lib.datablocks import texture
-from ...lib.nodes import Graph, Socket, node_group
+from ...lib.nodes import Graph, Socket
+from ...lib.stock import node_group
 from ...world import sky_uniforms
+from ...world.sky_uniforms import driven
 
 
 class _Ring(NamedTuple):
@@ -40,16 +42,16 @@ def _forward_glow(direction: Socket, sun: Socket, width: float) -> Socket:
     return width / (1.0 + width - direction.math("DOT_PRODUCT", sun))
 
 
-@node_group("Wave Scene Cloud Sheet")
+@node_group("Wave Scene Cloud Sheet", version=2)
 def cloud_sheet(graph: Graph) -> None:
     direction = graph.input("View", "Vector")
-    sun = sky_uniforms.driven(graph, "direction")
-    lit, cover = sky_uniforms.driven(graph, "sheet_lit"), sky_uniforms.driven(graph, "cover").y
-    shade = sky_uniforms.driven(graph, "sheet_shade")
-    gloom = sky_uniforms.driven(graph, "cover").z
+    sun = driven(graph, sky_uniforms.SUN).direction
+    lit, cover = driven(graph, sky_uniforms.SHEET_LIT).color, driven(graph, sky_uniforms.COVER).overcast
+    shade = driven(graph, sky_uniforms.SHEET_SHADE).color
+    gloom = driven(graph, sky_uniforms.COVER).gloom
     image = texture("cloud_sheet.jpg", is_data=True)
     level = direction * (1.0, 1.0, 0.0)
-    place = (level * (_TILES_PER_HEIGHT / (direction.z + _CURVE))) + sky_uniforms.driven(graph, "drift")
+    place = (level * (_TILES_PER_HEIGHT / (direction.z + _CURVE))) + driven(graph, sky_uniforms.DRIFT).sheet
     places = (place * (0.31, 0.43, 0.0), place, place * (4.7, 3.9, 0.0))
     banks, broad, fine = (graph.image(image, at).out - (0.5, 0.5, 0.5) for at in places)
     # In standard deviations: the thickness, then its slope.
@@ -82,13 +84,13 @@ def near_cumulus(graph: Graph) -> None:
 def _cumulus(graph: Graph, rings: tuple[_Ring, ...], crowding: float) -> None:
     """Inputs: View, and the clear Sky. Outputs: Color and Opacity."""
     direction, sky = graph.input("View", "Vector"), graph.input("Sky", "Color")
-    sun, cover = sky_uniforms.driven(graph, "direction"), sky_uniforms.driven(graph, "cover")
-    sunny = 1.0 - cover.z
+    sun, cover = driven(graph, sky_uniforms.SUN).direction, driven(graph, sky_uniforms.COVER)
+    sunny = 1.0 - cover.gloom
     image = texture("cumulus.jpg", is_data=True)
     turns = direction.y.math("ARCTAN2", direction.x) / -math.tau
     # Mercator's projection, so that high clouds keep their shape.
     height = ((1.0 + direction.z) / (1.0001 - direction.z)).math("LOGARITHM", math.e**2)
-    turned = sky_uniforms.driven(graph, "drift").z
+    turned = driven(graph, sky_uniforms.DRIFT).cumulus_turn
     # The lamp casts no cloud shadows, so no cloud may hide the sun.
     gap = _forward_glow(direction, sun, 0.004).smooth(0.25, 0.8, 0.0, sunny)
     seen: Any = (0.0, 0.0, 0.0)
@@ -100,7 +102,7 @@ def _cumulus(graph: Graph, rings: tuple[_Ring, ...], crowding: float) -> None:
         # Each group has a rank, and evaporates as the cover falls below it.
         groups = u * RIBBON_GROUPS
         rank = groups.math("FLOOR").math("MULTIPLY_ADD", 0.618034, 0.29 * ring.repeats).math("FRACT")
-        loss = rank.remap(cover.x * crowding - 0.05, cover.x * crowding, gap, 1.0)
+        loss = rank.remap(cover.cumulus * crowding - 0.05, cover.cumulus * crowding, gap, 1.0)
         # EEVEE blurs the texture where `u` wraps, which is between two groups.
         margin = groups.math("PINGPONG", 0.5).remap(0.025, 0.04)
         opacity = (texel.z * (1.0 - loss) - loss * 0.2).smooth(0.01, 0.8, 0.0, margin)
@@ -113,8 +115,8 @@ def _cumulus(graph: Graph, rings: tuple[_Ring, ...], crowding: float) -> None:
     flanks = texel.math("DOT_PRODUCT", graph.vector(1.0 - right, right)) * (1.0 - backlit * 0.55)
     lining = _forward_glow(direction, sun, 0.07) * (2.2 * sunny) * (1.0 - texel.z) ** 2.0
     light = flanks.math("MULTIPLY_ADD", flanks, lining)
-    color = sky_uniforms.driven(graph, "cumulus_lit").math(
-        "MULTIPLY_ADD", light, sky_uniforms.driven(graph, "cumulus_shade")
+    color = driven(graph, sky_uniforms.CUMULUS_LIT).color.math(
+        "MULTIPLY_ADD", light, driven(graph, sky_uniforms.CUMULUS_SHADE).color
     )
     # Low clouds are far away, and fade into the air in front of them.
     graph.output("Color", graph.mix(direction.z / (direction.z + 0.045), sky, color), "Color")

@@ -6,42 +6,51 @@ from bpy.types import Depsgraph, Light, Object, Scene
 from mathutils import Matrix, Vector
 
 from ....core.errors import WaveSceneError
-from ....core.sky.clouds import drift
 from ....core.sky.light import SkyLight, sky_light
 from ....core.sky.settings import SkySettings
 from ...engine import pose_offset
-from ...engine.frame import NEWER, Frame
-from ...engine.part import Part, is_quiet
+from ...engine.frame import Frame
+from ...engine.part import Part, Phase, is_newer
+from ...engine.quiet import is_quiet
 from ...world import sky_uniforms, water
-from . import world
+from ...world.atmosphere import Atmosphere
+from . import shading, world
 
 
-class Sky(Part[SkySettings]):
+class Sky(Part[SkySettings], Atmosphere):
     name = "sky"
     label = "Sky"
     description = "Add a sky with its sun, clouds, haze and weather"
     icon = "LIGHT_SUN"
     settings_type = SkySettings
+    saved_id = 6
+    phase = Phase.ATMOSPHERE
+    can_float = False
 
     def new_data(self) -> Light:
         return bpy.data.lights.new("Sun", "SUN")
 
     def build(self, obj: Object, scene: Scene) -> None:
-        self.maintain(obj, scene)
+        self.maintain(obj, Frame(scene))
 
-    def maintain(self, obj: Object, scene: Scene) -> None:
+    def maintain(self, obj: Object, frame: Frame) -> None:
         if obj.data.users - obj.data.use_fake_user > 1:
             obj.data = obj.data.copy()
         pose_offset.attach(obj)
-        if world.is_free(scene):
-            world.install(scene)
+        if world.is_free(frame.scene):
+            world.install(frame.scene)
 
     def animate(self, obj: Object, frame: Frame) -> None:
-        first = frame.objects(self.role)[0]
-        if obj != first:
-            if obj.data != first.data and obj.data.energy:
+        # If none renders, the world must still show one of them on this frame.
+        _, in_use = (frame.offering(Sky) or frame.carrying(Sky))[0]
+        if obj != in_use:
+            if obj.data != in_use.data and obj.data.energy:
                 obj.data.energy = 0.0
-            raise WaveSceneError(f"A scene has one sky, and '{first.name}' is in use. Delete one of them.")
+            if self.acts(obj, frame):
+                raise WaveSceneError(
+                    f"A scene has one sky, and '{in_use.name}' is in use. Delete one of them."
+                )
+            return
         pose_offset.check_steady(obj)
         settings = frame.settings(self, obj)
         light = sky_light(settings)
@@ -49,11 +58,13 @@ class Sky(Part[SkySettings]):
         shown = frame.scene.world
         if shown is None or shown.library:
             return
-        if world.is_sky_world(shown):
-            clouds = drift(settings, frame.time, water.loop_seconds(frame))
-            sky_uniforms.write(shown, sky_uniforms.of_sky(settings) | {"drift": clouds})
-        else:
-            sky_uniforms.write(shown, sky_uniforms.of_sun(light))
+        is_own = world.is_sky_world(shown)
+        shading.write_sun(shown, light.direction, light.lamp * (is_own or self.acts(obj, frame)))
+        if is_own:
+            shading.write_dome(shown, settings, frame.time, water.loop_seconds(frame))
+
+    def weather(self, obj: Object, frame: Frame) -> float:
+        return frame.settings(self, obj).weather
 
 
 def _set_lamp(obj: Object, light: SkyLight, frame: Frame) -> None:
@@ -63,12 +74,10 @@ def _set_lamp(obj: Object, light: SkyLight, frame: Frame) -> None:
     color = light.lamp / energy if energy else (1.0, 1.0, 1.0)
     if Vector((lamp.energy, lamp.angle, *lamp.color))[:] != Vector((energy, light.lamp_angle, *color))[:]:
         lamp.energy, lamp.angle, lamp.color = energy, light.lamp_angle, color
-    pose = pose_offset.own_pose(obj, frame)
+    pose = frame.rest_matrix(obj)
     aim = Vector(light.direction).to_track_quat("Z", "Y")
     offset = Matrix.LocRotScale(pose.translation, aim, None) @ pose.inverted_safe()
-    constraint = pose_offset.constraint_of(obj)
-    if constraint and constraint.inverse_matrix != offset:
-        pose_offset.apply(obj, offset)
+    pose_offset.apply(obj, offset, frame.rest_matrix)
 
 
 SKY = Sky()
@@ -80,5 +89,5 @@ def notice_deletion(scene: Scene, _depsgraph: Depsgraph) -> None:
     if is_quiet() or not sky_uniforms.has_any(scene.world) or scene.world.library:
         return
     frame = Frame(scene)
-    if not (bpy.app.is_job_running("RENDER") or frame.objects(SKY.role) or frame.objects(NEWER)):
+    if not (bpy.app.is_job_running("RENDER") or frame.objects(SKY) or any(map(is_newer, frame.all_objects))):
         world.release(scene)

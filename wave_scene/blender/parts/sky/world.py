@@ -7,8 +7,10 @@ from bpy.types import Scene, World
 
 from ...lib import startup_file, versions
 from ...lib.datablocks import key_of, stamp
-from ...lib.nodes import Graph, Node, Socket, node_group
+from ...lib.nodes import Graph, Node, Socket
+from ...lib.stock import node_group
 from ...world import sky_dome, sky_uniforms
+from ...world.sky_uniforms import driven
 from . import clouds
 
 _KEY = "Wave Scene Sky"
@@ -66,8 +68,8 @@ def release(scene: Scene) -> None:
 
 
 def _heavenly_bodies(graph: Graph, direction: Socket) -> Socket:
-    sun = sky_uniforms.driven(graph, "direction")
-    color, night = sky_uniforms.driven(graph, "disc"), sky_uniforms.driven(graph, "air").y
+    sun = driven(graph, sky_uniforms.SUN).direction
+    color, night = driven(graph, sky_uniforms.DISC).color, driven(graph, sky_uniforms.AIR).night
     is_moon = night.math("GREATER_THAN", 0.0)
     offset = (direction - sun) / graph.mix(is_moon, _SUN_RADIUS, _MOON_RADIUS)
     radius = offset.math("LENGTH")
@@ -110,12 +112,12 @@ def _sky(graph: Graph) -> None:
     )
     cloudy = graph.mix(view.z.math("LESS_THAN", clouds.NEAR_TOP), shown(high), low)
     clearness = (
-        (-sky_uniforms.driven(graph, "air").x / (direction.z + 1e-7)).math("EXPONENT").remap(0.0, 0.98)
+        (-driven(graph, sky_uniforms.AIR).veil / (direction.z + 1e-7)).math("EXPONENT").remap(0.0, 0.98)
     )
     above = graph.mix(
         clearness, shown(sky_uniforms.nested(graph, sky_dome.horizon(), {"View": view}).out), cloudy
     )
     depth = view.z.smooth(-math.sin(math.radians(3.0)), -math.sin(math.radians(0.6)), 1.0, 0.0)
     graph.output(
-        "Background", graph.mix(depth, above, shown(sky_uniforms.driven(graph, "deep_water"))), "Shader"
+        "Background", graph.mix(depth, above, shown(driven(graph, sky_uniforms.DEEP_WATER).color)), "Shader"
     )

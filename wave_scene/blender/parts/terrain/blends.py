@@ -7,9 +7,11 @@ from bpy.types import Image
 from ....core.terrain.cover import GRASS, ROCK, SAND
 from ...lib.datablocks import texture
 from ...lib.nodes import Graph, Socket
+from ...lib.stock import node_group
+from ...lib.uniforms import Uniform
+from .tiles import tiles_named
 
-SCALES = "wave_terrain"
-"""The uniform: the width of a tile, the terrain's size, and how arid it is."""
+SCALES = Uniform("wave_terrain", tile_size=1, size=1, aridity=1)
 REPEATS = 32
 
 
@@ -31,8 +33,10 @@ def _outputs(graph: Graph, color: Socket, roughness: Any, normal: Socket) -> Non
     graph.output("Normal", normal, "Vector")
 
 
-def classic(graph: Graph, tiles: list[Image]) -> None:
+@node_group("Terrain Classic")
+def classic(graph: Graph, content: str) -> None:
     """Tiles floor(index) and floor(index) + 1, blended by the fraction, wrapping after the last."""
+    tiles = tiles_named(content)
     index, _ = _index(graph, len(tiles))
     at = graph.node("TexCoord")["UV"] * REPEATS
     colors = [graph.image(tile, at)["Color"] for tile in tiles]
@@ -47,28 +51,32 @@ def _noise(graph: Graph, at: Socket) -> Socket:
     return graph.image(texture("terrain_noise.jpg", is_data=True), at)["Color"]
 
 
-def natural(graph: Graph, tiles: list[Image]) -> None:
+@node_group("Terrain Natural")
+def natural(graph: Graph, content: str) -> None:
     """Tiles at true size. The second is taken for vegetation and the third for rock."""
-    scales, _ = graph.uniform(SCALES)
+    tiles, scales = tiles_named(content), SCALES.read(graph)
     position = graph.node("TexCoord")["Object"]
     # Seen from above alone, noise would run down cliffs in stripes.
     slanted = position + graph.vector(position.z * 0.8, position.z * -0.6)
-    near, far = _noise(graph, slanted / (scales.x * 37.0)), _noise(graph, slanted / (scales.y * 0.55))
+    near, far = (
+        _noise(graph, slanted / (scales.tile_size * 37.0)),
+        _noise(graph, slanted / (scales.size * 0.55)),
+    )
     # Bending the lookup keeps repeats from lining up.
-    at = position / scales.x + near * 0.45
+    at = position / scales.tile_size + near * 0.45
     colors = [graph.image(tile, at)["Color"] for number, tile in enumerate(tiles) if number != ROCK]
     ragged = near.x + far.x - 1.0
     normal = graph.node("NewGeometry")["Normal"]
     if len(tiles) > ROCK:
-        width = (scales.y * 0.06).math("MAXIMUM", scales.x * 4.3)
-        stone, crags = _rock(graph, tiles[ROCK], position / width, at, scales.z)
+        width = (scales.size * 0.06).math("MAXIMUM", scales.tile_size * 4.3)
+        stone, crags = _rock(graph, tiles[ROCK], position / width, at, scales.aridity)
         colors.insert(ROCK, stone * (far.z + 0.5))
         # Grass keeps to the hollows of the rock.
         ragged = ragged + (crags - 0.15) * 1.5
     index, painted = _index(graph, len(tiles), ragged)
     if len(tiles) > ROCK:
         desert = graph.mix(ragged.smooth(-0.2, 0.3), (0.56, 0.36, 0.25), (0.34, 0.24, 0.16))
-        colors[SAND] = colors[SAND] * graph.mix(scales.z, (1.0, 1.0, 1.0), desert)
+        colors[SAND] = colors[SAND] * graph.mix(scales.aridity, (1.0, 1.0, 1.0), desert)
         unpainted = 1.0 - painted
         plants = _vegetation(graph, colors[GRASS], slanted, near, far, unpainted)
         # Where nothing grows, sand meets rock with no green between them.

@@ -7,8 +7,9 @@ from bpy.types import Image, Material, NodeTree, Object
 
 from ....core.terrain.cover import TILES
 from ....core.terrain.settings import TerrainSettings
-from ...lib.datablocks import key_of, set_uniform, stamp, texture
-from ...lib.nodes import Graph, Socket, new_material, node_group
+from ...lib import stock
+from ...lib.datablocks import key_of, stamp, texture
+from ...lib.nodes import Graph, Socket, new_material
 from ...world.haze import with_haze
 from ...world.wetness import wetness
 from . import blends, tiles
@@ -24,7 +25,7 @@ def ensure(obj: Object, group: Any) -> None:
     blend = _blend_group(group.blend, group.atlas, group.tile_count)
     slots = obj.data.materials
     if not slots:
-        slots.append(stamp(new_material(_KEY, lambda graph: _surface(graph, blend)), _KEY))
+        slots.append(stamp(_surface.new(_KEY, blend, None), _KEY))
     material = _material_of(obj)
     if material is None:
         return
@@ -80,7 +81,9 @@ def _unshared(material: Material, slots: Any) -> Material:
 
 
 def set_scales(obj: Object, settings: TerrainSettings) -> None:
-    set_uniform(obj, blends.SCALES, (settings.tile_size, settings.size, settings.shape == "CANYON"))
+    blends.SCALES.write(
+        obj, tile_size=settings.tile_size, size=settings.size, aridity=settings.shape == "CANYON"
+    )
 
 
 def pack_painted() -> None:
@@ -101,17 +104,22 @@ def _clear_type_map() -> Image:
 def _blend_group(blend: str, atlas: Image | None, count: int) -> NodeTree:
     if atlas is None and blend == "NATURAL" and count == len(TILES):
         # Cutting the atlas would take a quarter of a new terrain's time, and megabytes of the .blend.
-        content, images = "Tiles", [texture(f"terrain_{name}.jpg") for name in TILES]
+        content = tiles.BUNDLED
     else:
-        content, images = tiles.cut(atlas or texture(ATLAS), count)
-    write = blends.classic if blend == "CLASSIC" else blends.natural
-    return node_group(f"Terrain {blend.title()} {content}")(lambda graph: write(graph, images))()
+        content, _ = tiles.cut(atlas or texture(ATLAS), count)
+    return (blends.classic if blend == "CLASSIC" else blends.natural)(content)
 
 
-def _surface(graph: Graph, blend: NodeTree) -> Socket:
-    painted = graph.node(
-        "TexImage", {"Vector": graph.node("TexCoord")["UV"]}, extension="EXTEND", name=_TYPE_NODE
-    )
+def _chosen(material: Material) -> tuple[NodeTree, Image | None]:
+    group = getattr(material.node_tree.nodes.get(_TILES_NODE), "node_tree", None)
+    return group or blends.natural(tiles.BUNDLED), _shown_map(material)
+
+
+@stock.material(_KEY, recall=_chosen)
+def _surface(graph: Graph, blend: NodeTree, type_map: Image | None) -> Socket:
+    painted = graph.image(type_map, graph.node("TexCoord")["UV"], extension="EXTEND", name=_TYPE_NODE)
+    # Texture Paint paints on the active image.
+    graph.tree.nodes.active = painted.node
     ground = graph.group(blend, {"Painted Type": painted["Color"], "Painted": painted["Alpha"]})
     ground.node.name = _TILES_NODE
     return _lit(graph, ground["Color"], ground["Roughness"], ground["Normal"])

@@ -1,5 +1,6 @@
 """The terrain part."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -8,12 +9,13 @@ from bpy.types import Collection, Mesh, Object, Scene
 
 from ....core.terrain.settings import PROPORTIONS, TerrainSettings
 from ....core.terrain.steps import Working, finished
-from ...engine import revisions
+from ...engine import editing, revisions
 from ...engine.frame import Frame
-from ...engine.part import Part
-from ...lib import meshes, versions
-from ..plants import woods
-from . import geometry, material, physics
+from ...engine.part import Part, Phase
+from ...lib import meshes, rigid_bodies
+from ...lib.keyframes import is_animated
+from ...world import ground
+from . import geometry, holes, material
 
 
 def with_usual_proportions(settings: TerrainSettings) -> TerrainSettings:
@@ -22,13 +24,16 @@ def with_usual_proportions(settings: TerrainSettings) -> TerrainSettings:
     return replace(settings, **PROPORTIONS.get(settings.shape, {})) if is_usual else settings
 
 
-class Terrain(Part[TerrainSettings]):
+class Terrain(Part[TerrainSettings], ground.Ground):
     name = "terrain"
     label = "Terrain"
     description = "Add an eroded island, mountains, hills, a canyon or a lake bed"
     icon = "RNDCURVE"
     settings_type = TerrainSettings
+    saved_id = 2
+    phase = Phase.GROUND
     writes_mesh = True
+    can_float = False
 
     def creating(
         self,
@@ -41,7 +46,7 @@ class Terrain(Part[TerrainSettings]):
         """As `create`, in steps. The mesh is made first, so that no half-made object is ever in the scene."""
         mesh = mesh or bpy.data.meshes.new(self.label)
         yield from geometry.build(mesh, settings, keep_edits=False)
-        return _WithMesh(mesh).create(scene, collection, settings, location)
+        return editing.add(_WithMesh(mesh), scene, collection, settings, location)
 
     def build(self, obj: Object, scene: Scene) -> None:
         finished(geometry.build(obj.data, self.read(obj), keep_edits=False))
@@ -51,10 +56,9 @@ class Terrain(Part[TerrainSettings]):
         revisions.touch(obj)
         material.ensure(obj, self.group(obj))
         settings = self.read(obj)
-        woods.ensure(obj, settings)
-        physics.set_holes(obj, settings.holes)
+        holes.set_holes(obj, settings.holes)
         if settings.collider:
-            physics.set_collider(obj, scene, True)
+            rigid_bodies.set_collider(obj, scene, True)
 
     def changed(self, obj: Object, scene: Scene, name: str) -> None:
         if name == "shape":
@@ -63,16 +67,15 @@ class Terrain(Part[TerrainSettings]):
         if name in ("blend", "atlas", "tile_count", "type_map"):
             material.ensure(obj, self.group(obj))
         elif name == "holes":
-            physics.set_holes(obj, settings.holes)
+            holes.set_holes(obj, settings.holes)
         elif name == "collider":
-            physics.set_collider(obj, scene, settings.collider)
+            rigid_bodies.set_collider(obj, scene, settings.collider)
         elif obj.mode != "EDIT" and not geometry.fits(obj.data, settings):
             finished(geometry.build(obj.data, settings, keep_edits=True))
             revisions.touch(obj)
-        woods.ensure(obj, settings)
 
-    def maintain(self, obj: Object, scene: Scene) -> None:
-        settings = self.read(obj)
+    def maintain(self, obj: Object, frame: Frame) -> None:
+        settings, scene = self.read(obj), frame.scene
         if (
             settings.shape != "IMPORTED"
             and geometry.grid_shape(obj.data) != (settings.resolution,) * 2
@@ -80,17 +83,39 @@ class Terrain(Part[TerrainSettings]):
         ):
             # The resolution was changed in Edit Mode.
             self.changed(obj, scene, "resolution")
-        if settings.trees:
-            woods.ensure(obj, settings)
-        if any(curve.data_path.startswith("wave_scene.terrain.") for curve in versions.fcurves(obj)):
+        if self.deforms(obj):
             meshes.mark_deforming(obj)
             meshes.lock_interface(scene)
 
+    def prepare(self, obj: Object, frame: Frame) -> bool:
+        """Its modifiers must see this frame's heights before the water reads their result."""
+        return bool(obj.animation_data) and self._write_heights(obj, frame) and ground.is_modified(obj)
+
     def animate(self, obj: Object, frame: Frame) -> None:
-        settings = frame.settings(self, obj)
-        if geometry.update(obj.data, settings):
+        self._write_heights(obj, frame)
+        material.set_scales(obj, frame.settings(self, obj))
+
+    def _write_heights(self, obj: Object, frame: Frame) -> bool:
+        is_new = geometry.update(obj.data, frame.settings(self, obj))
+        if is_new:
             revisions.touch(obj)
-        material.set_scales(obj, settings)
+        return is_new
+
+    def measured(self, obj: Object, frame: Frame) -> Iterable[Object]:
+        return (obj,)
+
+    def deforms(self, obj: Object) -> bool:
+        return is_animated(obj, self.path)
+
+    def unsaveable(self, obj: Object) -> str:
+        return "imported terrain" if self.group(obj).shape == "IMPORTED" else ""
+
+    def grid_shape(self, obj: Object) -> tuple[int, int]:
+        return geometry.grid_shape(obj.data)
+
+    def vegetation(self, obj: Object) -> ground.Vegetation:
+        settings = self.group(obj)
+        return ground.Vegetation(settings.trees, settings.conifers, material.type_map_of(obj))
 
 
 class _WithMesh(Terrain):

@@ -9,10 +9,13 @@ import bpy
 from bpy.types import Image
 
 from ....core.errors import WaveSceneError
-from ...lib.datablocks import owned
+from ....core.terrain.cover import TILES
+from ...lib.datablocks import owned, texture
 from ...lib.images import pixels_of
 
 PADDING = 8 / 512
+# The name of the tiles that come with the add-on.
+BUNDLED = "Tiles"
 
 
 def cut(atlas: Image, count: int) -> tuple[str, list[Image]]:
@@ -37,6 +40,18 @@ def cut(atlas: Image, count: int) -> tuple[str, list[Image]]:
         return image
 
     return content, [
-        owned(bpy.data.images, f"tile {index} {content}", lambda _, index=index: tile(index))
+        owned(bpy.data.images, _key(index, content), lambda _, index=index: tile(index))
         for index in range(count)
     ]
+
+
+def _key(index: int, content: str) -> str:
+    return f"tile {index} {content}"
+
+
+def tiles_named(content: str) -> list[Image]:
+    """The bundled tiles, or those that `cut` has made. One that was deleted since is blank."""
+    if content == BUNDLED:
+        return [texture(f"terrain_{name}.jpg") for name in TILES]
+    keys = (_key(index, content) for index in range(int(content.partition("/")[2])))
+    return [owned(bpy.data.images, key, lambda name: bpy.data.images.new(name, 1, 1)) for key in keys]

@@ -18,7 +18,7 @@ from ....files import levels
 from ....files.heightmaps import writing
 from ...engine.frame import Frame
 from ...lib import images, meshes
-from ...world.ground import surface_of, visible_mesh
+from ...world.ground import rendered_mesh, surface_of
 from . import geometry, material, source
 from .part import TERRAIN
 
@@ -59,7 +59,11 @@ def _packed(path: Path, *, is_data: bool) -> Image:
 
 def export_heightmap(obj: Object, frame: Frame, path: Path, engine: str) -> str:
     """Write the visible surface along the object's axes, at its scale and altitude. Returns the advice."""
-    mesh = visible_mesh(obj, frame)
+    with rendered_mesh(obj, frame) as mesh:
+        return _export_mesh(obj, mesh, frame, path, engine)
+
+
+def _export_mesh(obj: Object, mesh: bpy.types.Mesh, frame: Frame, path: Path, engine: str) -> str:
     if not len(mesh.polygons):
         raise WaveSceneError(f"'{obj.name}' has no faces to export. Undo, or press Rebuild.")
     points, surface = meshes.read(mesh), surface_of(obj, frame)

@@ -4,12 +4,10 @@ import math
 
 from ....core.water.ripples import TEXTURE_RANGE, WAVELENGTHS, WAVES_PER_TEXTURE
 from ...lib.datablocks import texture
-from ...lib.nodes import Graph, Socket, node_group
+from ...lib.nodes import Graph, Socket
+from ...lib.stock import node_group
+from . import uniforms
 
-# Two layers each: the slope times the cosine and the sine of the phase.
-LAYER_UNIFORMS = tuple(f"wave_layers_{index}" for index in range(len(WAVELENGTHS) // 2))
-# The directions of even and odd layers, the angle of a pixel, and the mean square slope below all layers.
-VIEW_UNIFORM = "wave_view"
 # Ripples this short go on where the shore has stilled longer waves.
 _LONGEST_IN_SHALLOWS = 6.0
 
@@ -40,16 +38,16 @@ def ripples(graph: Graph) -> None:
     """Outputs: the slope, and the mean square slope that is in it and that is too fine to be in it."""
     place, detail = graph.input("Place", "Vector"), graph.input("Detail")
     gain, strength = graph.input("Gain"), graph.input("Strength")
-    view, finest = graph.uniform(VIEW_UNIFORM)
+    view = uniforms.VIEW.read(graph)
     grazing = graph.node("NewGeometry")["Incoming"].z.math("ABSOLUTE").math("MAXIMUM", 0.02)
-    footprint = graph.node("CameraData")["View Distance"] * view.z / grazing**0.25
+    footprint = graph.node("CameraData")["View Distance"] * view.pixel_angle / grazing**0.25
 
     scatter = graph.node("TexWhiteNoise", {"Vector": place}, noise_dimensions="2D")["Color"]
-    pairs = [graph.uniform(name) for name in LAYER_UNIFORMS]
+    pairs = [uniform.read(graph) for uniform in uniforms.LAYERS]
     slopes, variances = [], []
-    for parity, heading in enumerate((view.x, view.y)):
+    for parity, heading in enumerate((view.even_heading, view.odd_heading)):
         downwind, own_slopes = _turned(graph, place, -heading), []
-        for (vector, fourth), wavelength in zip(pairs, WAVELENGTHS[parity::2].tolist(), strict=True):
+        for pair, wavelength in zip(pairs, WAVELENGTHS[parity::2].tolist(), strict=True):
             is_ripple = wavelength < _LONGEST_IN_SHALLOWS
             # The mesh shows the waves longer than about 1.3 m times two to the power of its detail.
             octave = math.log2(wavelength / 1.3)
@@ -60,7 +58,7 @@ def ripples(graph: Graph) -> None:
                 needed = missing.math("MAXIMUM", (1.0 - gain) * 0.45) * strength
             else:
                 needed = missing * gain
-            phasor = graph.vector(vector.z, fourth) if parity else vector * (1.0, 1.0, 0.0)
+            phasor = pair.odd if parity else pair.even
             inputs = {"Place": downwind, "Wavelength": wavelength, "Phasor": phasor, "Needed": needed}
             layer = graph.group(_layer(), inputs | {"Footprint": footprint, "Scatter": scatter})
             own_slopes.append(layer["Slope"])
@@ -69,4 +67,4 @@ def ripples(graph: Graph) -> None:
     variance = sum(variances[1:], variances[0])
     graph.output("Slope", slopes[0] + slopes[1], "Vector")
     graph.output("Seen", variance.y)
-    graph.output("Unseen", variance.x - variance.y + finest * strength * strength * 0.3)
+    graph.output("Unseen", variance.x - variance.y + view.finest_variance * strength * strength * 0.3)

@@ -3,8 +3,9 @@
 import math
 
 from ...lib.datablocks import texture
-from ...lib.nodes import Graph, Socket, node_group
-from . import attributes
+from ...lib.nodes import Graph, Socket
+from ...lib.stock import node_group
+from . import attributes, uniforms
 
 
 def foam_texture(graph: Graph, place: Socket, metres: float | tuple[float, float, float]) -> Socket:
@@ -20,17 +21,19 @@ def _far_whitecaps(graph: Graph, place: Socket, phase: Socket, rarity: Socket) -
     return ((far.y - 0.5) * 8.0 - penalty - rarity).remap(-1.6, -0.2)
 
 
-@node_group("Wave Scene Foam")
+@node_group("Wave Scene Foam", version=2)
 def foam_cover(graph: Graph) -> None:
     """Outputs: how much foam there is, and how much of the surface its lace covers."""
     place, detail = graph.input("Place", "Vector"), graph.input("Detail")
     gain, gusts = graph.input("Gain"), graph.input("Gusts")
-    sea, wind = graph.input("Sea", "Vector"), graph.input("Wind")
-    heading, weight = graph.input("Streak Direction"), graph.input("Streak Weight")
-    far = _far_whitecaps(graph, place, graph.input("Clock"), sea.z - gusts) * gain
+    sea, clock = uniforms.SEA.read(graph), uniforms.CLOCK.read(graph)
+    heading, weight, wind = clock.streak_direction, clock.streak_weight, sea.wind_speed
+    far = _far_whitecaps(graph, place, graph.input("Clock"), sea.whitecap_rarity - gusts) * gain
     whitecaps = graph.mix(detail.remap(2.9, 3.9), graph.attribute(attributes.FOAM)["Fac"], far)
     # A long wave's crest gathers foam, and its trough spreads it thin.
-    gathering = ((graph.node("NewGeometry")["Position"].z - sea.x) / sea.y).remap(-0.35, 0.3, 0.6, 1.05)
+    gathering = ((graph.node("NewGeometry")["Position"].z - sea.level) / sea.significant_height).remap(
+        -0.35, 0.3, 0.6, 1.05
+    )
     amount = (whitecaps * gathering).math("MAXIMUM", graph.attribute(attributes.CHURN)["Fac"])
 
     # A gale draws old foam out into streaks.

@@ -2,21 +2,15 @@
 
 import math
 
-from bpy.types import Material
-
-from ...lib.nodes import Graph, Socket, new_material, node_group
+from ...lib import stock
+from ...lib.nodes import Graph, Socket
+from ...lib.stock import node_group
 from ...world.haze import sun_light, with_haze
 from ...world.wetness import ABSORPTION
-from . import attributes
+from . import attributes, uniforms
 from .detail import ripples
 from .foam import foam_cover, foam_texture
 
-# Level, significant height, how rare whitecaps are in standard deviations, and wind speed.
-SEA_UNIFORM = "wave_sea"
-# Cosine and sine of the phase in a far whitecap's life; the direction of streaks, and their weight.
-CLOCK_UNIFORM = "wave_clock"
-# The colour of deep water, and its clarity.
-COLOR_UNIFORM = "wave_color"
 _UP = (0.0, 0.0, 1.0)
 # For an index of refraction of 1.333.
 _HEAD_ON_REFLECTANCE = 0.0204
@@ -51,10 +45,12 @@ def _facing_normal(graph: Graph, slope: Socket, seen: Socket) -> tuple[Socket, S
 def _glow(graph: Graph, facing: Socket, slope: Socket) -> Socket:
     """Sunlight that passes through thin crests towards the viewer."""
     geometry = graph.node("NewGeometry")
-    sea, _ = graph.uniform(SEA_UNIFORM)
+    sea = uniforms.SEA.read(graph)
     sun, sunlight = sun_light(graph)
     backlit = (-geometry["Incoming"]).math("DOT_PRODUCT", sun).remap(-0.4, 1.0, 0.08, 1.0) ** 2.0
-    crest = ((geometry["Position"].z - sea.x) / sea.y).smooth(-0.1, 0.65) * sea.y.remap(0.0, 1.2)
+    crest = ((geometry["Position"].z - sea.level) / sea.significant_height).smooth(
+        -0.1, 0.65
+    ) * sea.significant_height.remap(0.0, 1.2)
     steep = (
         ((geometry["Normal"] - slope) * (1.0, 1.0, 0.0))
         .math("DOT_PRODUCT", geometry["Incoming"])
@@ -87,9 +83,10 @@ def _bed_pattern(
     return graph.mix(is_reef, (1.0, 1.0, 1.0), reef) * (net * (heads.z * 0.4 + 0.72))
 
 
-@node_group("Wave Scene Ocean")
+@node_group("Wave Scene Ocean", version=2)
 def _ocean(graph: Graph) -> None:
-    deep, clarity = graph.uniform(COLOR_UNIFORM)
+    water_color = uniforms.WATER_COLOR.read(graph)
+    deep, clarity = water_color.deep, water_color.clarity
     sand = graph.input("Bed Color", "Color", (0.4, 0.47, 0.42), description="What tints the shallows")
     glow_color = graph.input("Glow Color", "Color", (0.035, 0.42, 0.33), description="Crests lit from behind")
     strength = graph.input(
@@ -103,9 +100,9 @@ def _ocean(graph: Graph) -> None:
     )
     place, detail, gain = rest * (1.0, 1.0, 0.0), rest.z, shallows.y
     hull = graph.attribute(attributes.HULL)["Fac"]
-    (sea, wind), (timing, streaks) = graph.uniform(SEA_UNIFORM), graph.uniform(CLOCK_UNIFORM)
-    clock = timing.y.math("ARCTAN2", timing.x)
-    depth = (shallows.x + graph.node("NewGeometry")["Position"].z - sea.x).math("MAXIMUM", 0.0)
+    sea, timing = uniforms.SEA.read(graph), uniforms.CLOCK.read(graph)
+    clock = timing.sine.math("ARCTAN2", timing.cosine)
+    depth = (shallows.x + graph.node("NewGeometry")["Position"].z - sea.level).math("MAXIMUM", 0.0)
 
     # Gusts roughen the sea in patches, and the same noise bends the textures, which hides their repeat.
     noise = graph.node(
@@ -116,14 +113,7 @@ def _ocean(graph: Graph) -> None:
     rippling = strength * (1.0 + gusts) * depth.remap(0.0, 0.6, 0.35, 1.0)
     where = {"Place": bent, "Detail": detail, "Gain": gain}
     waves = graph.group(ripples(), where | {"Strength": rippling})
-    weather = {
-        "Gusts": gusts,
-        "Sea": sea,
-        "Wind": wind,
-        "Streak Direction": timing.z,
-        "Streak Weight": streaks,
-    }
-    foam = graph.group(foam_cover(), where | weather | {"Clock": clock})
+    foam = graph.group(foam_cover(), where | {"Gusts": gusts, "Clock": clock})
 
     rings = _hull_rings(graph, hull, clock * 18.0 + foam_texture(graph, bent, 12.0).z * 14.0)
     normal, facing = _facing_normal(graph, waves["Slope"] + rings, waves["Seen"])
@@ -137,7 +127,7 @@ def _ocean(graph: Graph) -> None:
     # The bed is partly seen and partly painted: EEVEE has no tinted transparency that keeps reflections.
     path = depth * 2.0 / clarity
     clear = graph.vector(*((path * -rate).math("EXPONENT") for rate in ABSORPTION))
-    bed = sand * _bed_pattern(graph, bent, waves["Slope"], depth, wind, (noise.x - 0.52) * 0.9)
+    bed = sand * _bed_pattern(graph, bent, waves["Slope"], depth, sea.wind_speed, (noise.x - 0.52) * 0.9)
     bubbles = glow_color * (foam["Amount"] ** 2.0 * 0.2)
     color = deep * (1.0 - clear) + bed * clear + bubbles
     body = graph.node(
@@ -161,11 +151,6 @@ def _ocean(graph: Graph) -> None:
     graph.output("Shader", graph.mix(hull.math("LESS_THAN", 0.0), surface, transparent), "Shader")
 
 
-def new_ocean_material(name: str) -> Material:
-    material = new_material(name, lambda graph: graph.group(_ocean()).out)
-    material.diffuse_color = (0.02, 0.14, 0.25, 1.0)
-    material.roughness = 0.15
-    if hasattr(material, "cycles"):
-        # Cycles would sample every triangle of a glowing surface as a lamp.
-        material.cycles.emission_sampling = "NONE"
-    return material
+@stock.material("Wave Scene Ocean", diffuse_color=(0.02, 0.14, 0.25, 1.0), roughness=0.15)
+def ocean_material(graph: Graph) -> Socket:
+    return graph.group(_ocean()).out

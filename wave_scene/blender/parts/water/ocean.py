@@ -4,7 +4,7 @@ import math
 from statistics import NormalDist
 
 import numpy as np
-from bpy.types import Mesh, Object, Scene
+from bpy.types import Mesh, Object
 from mathutils import Vector
 
 from ....core.arrays import Array
@@ -17,78 +17,72 @@ from ....core.water.rings import rings
 from ....core.water.sea import Sea, Sheet, shallows
 from ....core.water.settings import WaterSettings
 from ....core.water.surf import run_up
-from ...engine import motion_history, pose_offset
+from ...engine import pose_offset
 from ...engine.frame import Frame
-from ...engine.part import role_of
 from ...lib import material_slots, meshes
-from ...lib.datablocks import set_uniform
-from ...world import lod_center
-from ...world.seabed import terrains_under
+from ...world import water
+from ...world.bodies import buoyancy
+from ...world.ground import Ground
+from ...world.lod_center import pixel_angle
 from ...world.wetness import set_waterline
-from ..floating import floaters
-from . import attributes, detail, material, quality, surfaces
+from . import attributes, material, quality, uniforms
+from .surfaces import OceanSurface
 
 # Deeper water looks no different.
 _DEEPEST_SEEN = 80.0
 _WHITECAP_SECONDS = 9.0
-_WASH_STEP = 0.04
+_WASH_STEP, _LEAST_WASH = 0.04, 0.08
 
 
-def build(obj: Object, settings: WaterSettings, scene: Scene) -> None:
-    material_slots.assign(obj.data, "Wave Scene Ocean", material.new_ocean_material)
+def build(obj: Object, settings: WaterSettings) -> None:
+    material_slots.assign(obj.data, material.ocean_material)
     meshes.unmark_deforming(obj)
     quality.build(obj, settings)
     # The sun must reach the sea bed.
     obj.visible_shadow = False
-    maintain(obj, settings, scene)
-
-
-def maintain(obj: Object, settings: WaterSettings, scene: Scene) -> None:
     quality.maintain(obj, settings)
-    if target := lod_center.followed(obj, scene):
-        motion_history.refresh(target, scene)
 
 
-def _layout(surface: surfaces.Surface, frame: Frame, cells: int) -> Layout:
+def _layout(surface: OceanSurface, cells: int) -> Layout:
     if surface.is_endless:
-        return rings(cells, *lod_center.lod_center(surface.obj, frame, surface.level))
+        return rings(cells, *surface.viewer())
     across, along, _, centre = (column.xy for column in surface.matrix.col)
     width, length = surface.settings.size
     return patch(cells, centre[:], (across * width)[:], (along * length)[:])
 
 
-def animate(obj: Object, frame: Frame) -> None:
+def animate(obj: Object, surface: OceanSurface, frame: Frame) -> None:
     pose_offset.check_steady(obj)
-    surface = surfaces.of_water(obj, frame)
     mesh, cells = quality.mesh_for(obj, surface.settings, frame)
-    layout, sea = _layout(surface, frame, cells), surface.sea
+    layout, sea = _layout(surface, cells), surface.sea
     sheet = sea.sheet(layout)
-    if group := floaters.afloat(frame).get(obj):
+    if group := buoyancy().afloat_on(obj, frame):
         for index, path in group.paths(frame, sea.state.loop_seconds).items():
             wake.add_wake(
                 sheet, layout, group.batch.bodies.bodies[index], path, float(group.batch.wakes[index])
             )
         contact.disturb(sheet, layout, sea, group.batch, group.poses)
     _write_mesh(mesh, surface, layout, sheet)
-    _write_uniforms(obj, sea, lod_center.pixel_angle(frame))
-    set_uniform(obj, material.COLOR_UNIFORM, (*surface.settings.color, surface.settings.clarity))
-    for terrain in terrains_under(obj, frame):
-        if role_of(terrain) == "TERRAIN" and obj == _wetter_of(terrain, frame):
-            # In steps, as each change makes Blender evaluate the terrain and its woods again.
-            set_waterline(terrain, sea.level, round(run_up(sea.state) / _WASH_STEP) * _WASH_STEP + 0.08)
+    _write_uniforms(obj, sea, pixel_angle(frame))
+    uniforms.WATER_COLOR.write(obj, deep=surface.settings.color, clarity=surface.settings.clarity)
 
 
-def _wetter_of(terrain: Object, frame: Frame) -> Object:
-    """A terrain shows one waterline: that of the lowest ocean on it."""
-    oceans = [
-        (surface.level, index, obj)
-        for index, (obj, surface) in enumerate(surfaces.of_scene(frame))
-        if surface.is_ocean and terrain in terrains_under(obj, frame)
-    ]
-    return min(oceans)[2]
+def wet_the_ground(frame: Frame) -> None:
+    """A ground shows one waterline: that of the lowest ocean on it."""
+    oceans = [surface for surface in water.surfaces(frame) if isinstance(surface, OceanSurface)]
+    for _, obj in frame.carrying(Ground):
+        if obj.wave_scene.is_baked:
+            continue
+        above = [surface for surface in oceans if obj in surface.grounds]
+        if lowest := min(above, key=lambda surface: surface.level, default=None):
+            # In steps, as each change makes Blender evaluate the ground and its plants again.
+            wash = round(run_up(lowest.sea.state) / _WASH_STEP) * _WASH_STEP
+            set_waterline(obj, lowest.level, wash + _LEAST_WASH)
+        else:
+            set_waterline(obj, None)
 
 
-def _write_mesh(mesh: Mesh, surface: surfaces.Surface, layout: Layout, sheet: Sheet) -> None:
+def _write_mesh(mesh: Mesh, surface: OceanSurface, layout: Layout, sheet: Sheet) -> None:
     matrix, sea, count = surface.matrix, surface.sea, len(sheet.positions)
     if not matrix.to_3x3().is_identity:
         sheet.positions = meshes.transformed(matrix.inverted_safe(), sheet.positions)
@@ -124,17 +118,28 @@ def _shallows(layout: Layout, sea: Sea) -> Array:
     return values
 
 
-def _write_uniforms(obj: Object, sea: Sea, pixel_angle: float) -> None:
+def _write_uniforms(obj: Object, sea: Sea, pixel: float) -> None:
     state = sea.state
-    phasors = ripples.layer_phasors(state, sea.time)
-    for index, name in enumerate(detail.LAYER_UNIFORMS):
-        set_uniform(obj, name, phasors[4 * index : 4 * index + 4])
+    phasors = np.reshape(ripples.layer_phasors(state, sea.time), (-1, 2, 2)).tolist()
+    for uniform, (even, odd) in zip(uniforms.LAYERS, phasors, strict=True):
+        uniform.write(obj, even=even, odd=odd)
     (first, weight), (second, _) = state.headings(ripples.HEADINGS_APART)
-    set_uniform(obj, detail.VIEW_UNIFORM, (first, second, pixel_angle, ripples.slope_variances(state)[1]))
-    lives = looped_frequency(2 * math.pi / _WHITECAP_SECONDS, state.loop_seconds) * sea.time
-    rarity = -NormalDist().inv_cdf(max(state.whitecap_cover, 1e-9))
-    set_uniform(
-        obj, material.SEA_UNIFORM, (sea.level, max(state.significant_height, 1e-3), rarity, state.wind_speed)
+    finest = ripples.slope_variances(state)[1]
+    uniforms.VIEW.write(
+        obj, even_heading=first, odd_heading=second, pixel_angle=pixel, finest_variance=finest
     )
-    # As cosine and sine, a phase can be keyframed by a bake without a jump where it wraps.
-    set_uniform(obj, material.CLOCK_UNIFORM, (math.cos(lives), math.sin(lives), first, min(weight, 1.0)))
+    uniforms.SEA.write(
+        obj,
+        level=sea.level,
+        significant_height=max(state.significant_height, 1e-3),
+        whitecap_rarity=-NormalDist().inv_cdf(max(state.whitecap_cover, 1e-9)),
+        wind_speed=state.wind_speed,
+    )
+    lives = looped_frequency(2 * math.pi / _WHITECAP_SECONDS, state.loop_seconds) * sea.time
+    uniforms.CLOCK.write(
+        obj,
+        cosine=math.cos(lives),
+        sine=math.sin(lives),
+        streak_direction=first,
+        streak_weight=min(weight, 1.0),
+    )

@@ -10,7 +10,8 @@ from ...engine.frame import Frame
 from ...engine.part import role_of
 from ...lib import meshes, versions
 from ...lib.datablocks import key_of, stamp
-from ...lib.nodes import Graph, node_group
+from ...lib.nodes import Graph
+from ...lib.stock import node_group
 from .attributes import add_attributes
 
 KEY = "Wave Scene Render Quality"
@@ -71,10 +72,8 @@ def build(obj: Object, settings: WaterSettings) -> None:
 
 def _is_shared(obj: Object) -> bool:
     twin = render_twin(obj)
-    return any(
-        other != obj and role_of(other) == "WATER" and render_twin(other) == twin
-        for other in bpy.data.objects
-    )
+    others = (other for other in bpy.data.objects if other != obj and role_of(other) == role_of(obj))
+    return any(render_twin(other) == twin for other in others)
 
 
 def maintain(obj: Object, settings: WaterSettings) -> None:

@@ -1,64 +1,54 @@
-"""Where each water is in one frame. The mesh, floaters, spray and scripts all ask here."""
+"""The surfaces of an ocean and of the classic waters."""
 
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 from bpy.types import Object
 
 from ....core.arrays import Array
-from ....core.errors import WaveSceneError
 from ....core.floating import wave_response
 from ....core.water import classic
 from ....core.water.sea import Sea
 from ....core.water.settings import WaterSettings
 from ....core.water.shore import Bed, shore
 from ....core.water.spectrum import SeaState
-from ...engine import pose_offset, problems
 from ...engine.frame import Frame
-from ...engine.part import read_settings, role_of
 from ...lib import meshes, versions
-from ...world.seabed import bed_under
+from ...world import atmosphere, seabed
+from ...world.lod_center import lod_center
+from ...world.water import Surface
 
-_PATH = "wave_scene.water."
+_WIND_DIRECTION = "wave_scene.water.wind_direction"
 
 
-class Surface:
-    def __init__(
-        self, obj: Object, frame: Frame, settings: WaterSettings, time: float, weather: float
-    ) -> None:
-        self.obj, self.settings, self.time = obj, settings, time
-        self._frame, self._weather = frame, weather
+def named(obj: Object, name: str, frame: Frame) -> Object | None:
+    """The object that a setting names, unless that has left the scene."""
+    other = getattr(obj.wave_scene.water, name)
+    return other if other and frame.has(other) else None
+
+
+class LevelSurface(Surface):
+    """Water that lies at the height of its object."""
+
+    half_size: tuple[float, float]
+    """If it has edges, in its own space."""
+
+    def __init__(self, obj: Object, frame: Frame, settings: WaterSettings) -> None:
+        self.obj, self.settings, self._frame = obj, settings, frame
         self.matrix = frame.matrix(obj)
-        self.level: float = self.matrix[2][3]
+        self.level = self.matrix[2][3]
         self.floor = self.level - settings.depth
-        self.is_ocean = settings.kind == "OCEAN"
-        self.is_endless = self.is_ocean and not settings.bounded
+        self.grounds = seabed.grounds_under(named(obj, "terrain", frame), frame)
 
     @cached_property
     def bed(self) -> Bed | None:
-        return bed_under(self.obj, self._frame)
+        return seabed.bed_of(self.grounds, self._frame)
 
-    @cached_property
-    def sea(self) -> Sea:
-        animation = self.obj.animation_data
-        curves = (*versions.fcurves(self.obj), *animation.drivers) if animation else ()
-        veering = any(curve.data_path == _PATH + "wind_direction" for curve in curves)
-        settings = self.settings
-        coast = (
-            shore(self.bed, self.level, settings.depth, settings.bounded)
-            if settings.shore and self.bed
-            else None
-        )
-        return Sea(SeaState.of(settings, self._weather, veering), self.time, self.level, coast)
-
-    @property
-    def half_size(self) -> tuple[float, float]:
-        """Of a water that has edges, in its own space."""
-        settings = self.settings
-        if self.is_ocean:
-            return settings.size[0] / 2, settings.size[1] / 2
-        return settings.half_count * settings.spacing, settings.half_width
+    def viewer(self) -> tuple[float, float]:
+        if not self.is_endless:
+            return self.matrix.translation.xy[:]
+        target = named(self.obj, "follow", self._frame) or self._frame.camera or self.obj
+        return lod_center(target, self._frame, self.level)
 
     def _local(self, x: Array, y: Array) -> Array:
         points = np.stack([x, y, np.full(len(x), self.level)], axis=1)
@@ -69,7 +59,37 @@ class Surface:
             return np.ones(len(x), bool)
         return (np.abs(self._local(x, y)) <= self.half_size).all(axis=1)
 
-    def _classic_heights(self, x: Array, y: Array, time: float) -> Array:
+
+class OceanSurface(LevelSurface):
+    def __init__(self, obj: Object, frame: Frame, settings: WaterSettings) -> None:
+        super().__init__(obj, frame, settings)
+        self.is_endless = not settings.bounded
+        self.half_size = settings.size[0] / 2, settings.size[1] / 2
+
+    @cached_property
+    def sea(self) -> Sea:
+        settings, animation = self.settings, self.obj.animation_data
+        curves = (*versions.fcurves(self.obj), *animation.drivers) if animation else ()
+        veering = any(curve.data_path == _WIND_DIRECTION for curve in curves)
+        has_shore = settings.shore and self.bed
+        coast = shore(self.bed, self.level, settings.depth, settings.bounded) if has_shore else None
+        state = SeaState.of(settings, atmosphere.weather(self._frame), veering)
+        return Sea(state, self._frame.time, self.level, coast)
+
+    def waves(self, x: Array, y: Array) -> tuple[Array, Array, Array]:
+        return self.sea.surface(x, y)
+
+    def motion(self, batch: wave_response.FloaterBatch) -> wave_response.Motion:
+        return wave_response.on_ocean(batch, self.sea)
+
+
+class ClassicSurface(LevelSurface):
+    def __init__(self, obj: Object, frame: Frame, settings: WaterSettings) -> None:
+        super().__init__(obj, frame, settings)
+        self.half_size = settings.half_count * settings.spacing, settings.half_width
+        self.time = frame.time
+
+    def _heights(self, x: Array, y: Array, time: float) -> Array:
         """From the level. Beyond the edge the water goes on flat, for a hull that overhangs it."""
         reach = np.array(self.half_size) * (1 - 1e-9)
         local = np.clip(self._local(x, y), -reach, reach)
@@ -77,78 +97,18 @@ class Surface:
         return meshes.transformed(self.matrix, np.column_stack([local, heights]))[:, 2] - self.level
 
     def motion(self, batch: wave_response.FloaterBatch) -> wave_response.Motion:
-        if self.is_ocean:
-            return wave_response.on_ocean(batch, self.sea)
-        return wave_response.on_regular_waves(
-            batch, self._classic_heights, abs(self.settings.speed), self.time
-        )
+        return wave_response.on_regular_waves(batch, self._heights, abs(self.settings.speed), self.time)
 
-    def sample(self, x: Array, y: Array) -> tuple[Array, Array, Array]:
-        """Height, normal and velocity."""
-        if self.is_ocean:
-            return self.sea.surface(x, y)
+    def waves(self, x: Array, y: Array) -> tuple[Array, Array, Array]:
         step = 1e-3
 
         def rate(east: float, north: float, later: float) -> Array:
             after, before = (
-                self._classic_heights(x + s * east, y + s * north, self.time + s * later) for s in (1, -1)
+                self._heights(x + s * east, y + s * north, self.time + s * later) for s in (1, -1)
             )
             return (after - before) / (2 * step)
 
         normal = np.stack([-rate(step, 0, 0), -rate(0, step, 0), np.ones(len(x))], axis=1)
         velocity = np.stack([np.zeros(len(x)), np.zeros(len(x)), rate(0, 0, step)], axis=1)
-        height = self._classic_heights(x, y, self.time) + self.level
+        height = self._heights(x, y, self.time) + self.level
         return height, normal / np.linalg.norm(normal, axis=1, keepdims=True), velocity
-
-
-def _settings(obj: Object, frame: Frame) -> WaterSettings:
-    return read_settings(WaterSettings, frame.evaluated(obj).wave_scene.water)
-
-
-def of_water(obj: Object, frame: Frame) -> Surface:
-    return frame.memo(
-        ("surface", obj), lambda: Surface(obj, frame, _settings(obj, frame), frame.time, frame.weather)
-    )
-
-
-def of_scene(frame: Frame) -> list[tuple[Object, Surface]]:
-    """The waters that work and that no floater carries; pools first, as they lie above the sea."""
-    found = []
-    for obj in frame.objects("WATER"):
-        if pose_offset.has_offset(obj):
-            continue
-        try:
-            surface = of_water(obj, frame)
-            _ = surface.bed
-        except WaveSceneError as error:
-            problems.report(obj, error)
-        else:
-            found.append((obj, surface))
-    return sorted(found, key=lambda item: (item[1].is_endless, -item[1].level))
-
-
-def _keyed(obj: Object, prefix: str, number: float) -> dict[str, float]:
-    return {
-        curve.data_path.removeprefix(prefix): curve.evaluate(number)
-        for curve in versions.fcurves(obj)
-        if curve.data_path.startswith(prefix) and not curve.mute
-    }
-
-
-def sample(obj: Object, frame: Frame, x: Array, y: Array, time: float | None) -> tuple[Array, Array, Array]:
-    """What `object.wave_scene.water_surface` returns."""
-    if role_of(obj) != "WATER":
-        raise WaveSceneError(f"'{obj.name}' is not water. Ask an object made by Add Water.")
-    surface = of_water(obj, frame)
-    if time is not None:
-        keyed = _keyed(obj, _PATH, time * frame.fps)
-        numbers = {
-            name: value for name, value in keyed.items() if isinstance(getattr(surface.settings, name), float)
-        }
-        skies = [_keyed(sky, "wave_scene.sky.", time * frame.fps) for sky in frame.objects("SKY")[:1]]
-        weather = skies[0].get("weather", frame.weather) if skies else 0.0
-        surface = Surface(obj, frame, replace(surface.settings, **numbers), time, weather)
-    results = surface.sample(x, y)
-    for values in results:
-        values[~surface.covers(x, y)] = np.nan
-    return results

@@ -5,45 +5,20 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Mesh, Object
+from bpy.types import Mesh
 
 from ....core.terrain import plants
-from ....core.terrain.settings import TerrainSettings
-from ...lib import helper_objects, meshes, versions
-from ...lib.datablocks import owned, stamp, texture
-from ...lib.nodes import Graph, Socket, new_material, node_group
+from ...lib import meshes, stock
+from ...lib.datablocks import texture
+from ...lib.nodes import Graph, Socket
+from ...lib.stock import node_group
 from ...world.haze import with_haze
-from ..terrain import material
 
-_KEY = "Wave Scene Woods"
+KEY = "Wave Scene Woods"
 _GROUND_PER_TREE = 19.0
 
 
-def ensure(terrain: Object, settings: TerrainSettings) -> None:
-    woods = helper_objects.by_key(terrain).get(_KEY)
-    if not settings.trees:
-        if woods:
-            bpy.data.objects.remove(woods)
-        return
-    if woods is None:
-        woods = stamp(bpy.data.objects.new("Woods", owned(bpy.data.meshes, _KEY, _models)), _KEY)
-        woods.parent, woods.hide_select = terrain, True
-        helper_objects.link_beside(terrain, woods)
-    modifier = woods.modifiers.get(_KEY) or woods.modifiers.new(_KEY, "NODES")
-    if modifier.node_group is None:
-        modifier.node_group = _scatter()
-    inputs = {
-        "Terrain": terrain,
-        "Type Map": material.type_map_of(terrain),
-        "Trees": settings.trees,
-        "Conifers": settings.conifers,
-    }
-    for name, value in inputs.items():
-        if versions.modifier_input(modifier, name) != value:
-            versions.set_modifier_input(modifier, name, value)
-
-
-def _models(name: str) -> Mesh:
+def models_mesh(name: str) -> Mesh:
     """One mesh holds every model, each with its number in the attribute `kind`."""
     models = plants.models()
     points, colors = (np.concatenate(items).reshape(-1, 3) for items in zip(*models, strict=True))
@@ -53,10 +28,11 @@ def _models(name: str) -> Mesh:
     for attribute, data_type, values in (("kind", "FLOAT", kinds), ("tint", "FLOAT_VECTOR", colors)):
         meshes.add_attribute(mesh, attribute, data_type)
         meshes.write(mesh, attribute, values)
-    mesh.materials.append(owned(bpy.data.materials, _KEY, lambda key: new_material(key, _surface)))
+    mesh.materials.append(_surface())
     return mesh
 
 
+@stock.material(KEY)
 def _surface(graph: Graph) -> Socket:
     tint, chance = graph.attribute("tint")["Vector"], graph.node("ObjectInfo")["Random"]
 
@@ -66,8 +42,8 @@ def _surface(graph: Graph) -> Socket:
     return with_haze(graph, graph.node("BsdfDiffuse", {"Color": color}).out)
 
 
-@node_group(_KEY, "Geometry")
-def _scatter(graph: Graph) -> None:
+@node_group(KEY, "Geometry")
+def scatter_nodes(graph: Graph) -> None:
     models = graph.input("Geometry", "Geometry")
     ground = graph.node("GeometryNodeObjectInfo", {"Object": graph.input("Terrain", "Object")})["Geometry"]
     type_map, most, conifers = (

@@ -1,0 +1,113 @@
+"""Acts on what the user changes, outside any frame change: settings, duplicates, edits and appended data."""
+
+from typing import Any
+
+import bpy
+from bpy.types import Depsgraph, Object, Scene
+
+from ...core.settings import BLEND_FORMAT
+from ..lib import helper_objects
+from . import migrations, phases, pose_offset, problems, registry, revisions, roster, watch
+from .frame import Frame
+from .part import Input, Part, check_format
+from .quiet import is_quiet, quietly
+
+
+def admit(frame: Frame) -> Frame:
+    """Bring what has just come into the scene up to date. Returns the frame as it is then."""
+    with quietly():
+        if any(entry.parts and entry.format_version < BLEND_FORMAT for _, entry in frame.listed):
+            migrations.migrate()
+            frame = Frame(frame.scene, frame.depsgraph)
+        if roster.number_newcomers(frame.listed):
+            frame = Frame(frame.scene, frame.depsgraph)
+    return frame
+
+
+def watch_inputs(frame: Frame) -> bool:
+    """Returns whether Blender has more to evaluate. What is only measured is watched for edits to it."""
+    parts = ((part, obj) for part in registry.parts for obj in frame.objects(part))
+    measured = [Input(other) for part, obj in parts for other in part.measured(obj, frame)]
+    return watch.update(frame.scene, [*frame.inputs, *measured])
+
+
+def refresh(scene: Scene) -> None:
+    """Show a change at once.
+
+    It reads the originals: a depsgraph update here would reset a keyframed setting before it is keyed.
+    """
+    phases.animate(admit(Frame(scene)))
+
+
+def settle(scene: Scene, depsgraph: Depsgraph) -> None:
+    """Make the present frame right after any edit. `depsgraph` is evaluated, and is no render's."""
+    with quietly():
+        maintain(admit(Frame(scene, depsgraph)))
+        # Upkeep can start or stop a floater.
+        frame = Frame(scene, depsgraph)
+        if watch_inputs(frame):
+            depsgraph.update()
+        if phases.prepare(frame):
+            depsgraph.update()
+        phases.animate(Frame(scene, depsgraph))
+
+
+def maintain(frame: Frame) -> None:
+    with quietly():
+        hidden = {pose_offset.ORIGIN_KEY, *(key for part in registry.parts for key in part.hidden_helpers)}
+        helper_objects.keep_out_of_scene(frame.scene, hidden)
+        for part in registry.parts:
+            for obj in frame.live(part):
+                if not obj.library:
+                    with problems.contained(obj, "upkeep", part.name):
+                        _own_mesh(part, obj)
+                        part.maintain(obj, frame)
+
+
+def add(part: Part[Any], scene: Scene, *arguments: Any) -> Object:
+    """`Part.create`, with the other parts that act on the new object."""
+    obj = part.create(scene, *arguments)
+    maintain_object(obj, scene)
+    return obj
+
+
+def maintain_object(obj: Object, scene: Scene) -> None:
+    frame = Frame(scene)
+    with quietly():
+        for part in registry.parts_on(obj):
+            part.maintain(obj, frame)
+
+
+def setting_changed(part: Part[Any], obj: Object, name: str) -> None:
+    revisions.next_epoch()
+    if is_quiet() or obj.wave_scene.is_baked or (part.saved_id and not part.applies_to(obj)):
+        return
+    scenes = obj.users_scene
+    home = scenes[0] if scenes else bpy.context.scene
+    try:
+        with quietly():
+            check_format(obj)
+            _own_mesh(part, obj)
+            part.changed(obj, home, name)
+            maintain_object(obj, home)
+    except Exception as error:
+        problems.report(obj, error, "upkeep", part.name)
+        return
+    problems.clear(obj, "upkeep", part.name)
+    for scene in scenes:
+        refresh(scene)
+
+
+def rebuild(obj: Object, scene: Scene) -> None:
+    """Make a part again from its settings. `refresh` then gives it the current frame."""
+    check_format(obj)
+    part = registry.part_of(obj)
+    with quietly():
+        part.build(obj, scene)
+        maintain_object(obj, scene)
+    problems.clear(obj, "upkeep", part.name)
+
+
+def _own_mesh(part: Part[Any], obj: Object) -> None:
+    if part.writes_mesh and obj.data.users - obj.data.use_fake_user > 1 and not obj.library:
+        obj.data = obj.data.copy()

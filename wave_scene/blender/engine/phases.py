@@ -1,0 +1,42 @@
+"""Runs the parts for one frame: what must be written before Blender evaluates it, and then each phase."""
+
+from . import pose_offset, problems, registry
+from .frame import Frame
+from .part import Part, Phase, check_format
+from .quiet import quietly
+
+
+def prepare(frame: Frame) -> bool:
+    """A handler's writes reach what depends on them one evaluation late, so these come before it.
+
+    Returns whether anything was written.
+    """
+    with quietly():
+        is_written = pose_offset.expose_rest_poses(frame.inputs, frame.scene)
+        return prepare_parts(frame) or is_written
+
+
+def prepare_parts(frame: Frame) -> bool:
+    is_written = False
+    for part in registry.parts:
+        if type(part).prepare is not Part.prepare:
+            for obj in frame.live(part):
+                with problems.contained(obj, "state", part.name):
+                    is_written |= part.prepare(obj, frame)
+    return is_written
+
+
+def animate(frame: Frame) -> None:
+    """Give every live part its values for `frame`. If that has a depsgraph, `prepare` came before it."""
+    frame.is_prepared = frame.depsgraph is not None
+    with quietly():
+        for obj, entry in frame.listed:
+            if not entry.parts:
+                with problems.contained(obj, "upkeep", ""):
+                    check_format(obj)
+        steps = [part.steps() for part in registry.parts]
+        for phase in Phase:
+            for by_phase in steps:
+                if phase in by_phase:
+                    by_phase[phase](frame)
+    frame.release()

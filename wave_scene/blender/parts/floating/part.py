@@ -1,0 +1,118 @@
+"""The floating part. It is no role: any object can have its settings, one of another part too."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from bpy.types import Object, Scene
+from mathutils import Matrix
+
+from ....core.errors import WaveSceneError
+from ....core.floating.settings import FloaterSettings
+from ...engine import pose_offset, problems
+from ...engine.frame import Frame
+from ...engine.part import NO_ROLE, Input, Part, Phase
+from ...world.bodies import Buoyancy
+from ...world.wetness import set_waterline
+from . import hulls, rest_pose, rigs
+from .afloat import Afloat, Rider, launch
+
+_SPLASH_HEIGHT = 0.2
+
+
+class Floater(Part[FloaterSettings], Buoyancy):
+    name = "floater"
+    label = "Floating"
+    description = "Float the selected objects on the water, by the volume that they displace"
+    icon = "MOD_FLUIDSIM"
+    settings_type = FloaterSettings
+    phase = Phase.BODIES
+
+    def applies_to(self, obj: Object) -> bool:
+        return obj.is_property_set("wave_scene") and obj.wave_scene.floater.enabled
+
+    def make_float(self, obj: Object, scene: Scene, settings: FloaterSettings) -> None:
+        self.write(obj, settings)
+        self.build(obj, scene)
+
+    def build(self, obj: Object, scene: Scene) -> None:
+        if self.group(obj).enabled:
+            if not obj.wave_scene.format_version:
+                # Ticked by hand. A value that was never stored would follow a later release's default.
+                self.write(obj, self.read(obj))
+            self.maintain(obj, Frame(scene))
+        else:
+            for step in ("upkeep", "state", "frame"):
+                problems.clear(obj, step, self.name)
+            pose_offset.detach(obj)
+            hulls.discard(obj)
+            set_waterline(obj, None)
+
+    def maintain(self, obj: Object, frame: Frame) -> None:
+        self.measure(obj, frame)
+        pose_offset.attach(obj)
+
+    def measure(self, obj: Object, frame: Frame) -> None:
+        # Its keyframes may roll it over, so it stays the way up that it was when it began to float.
+        hulls.update(obj, frame, rest_pose.is_turned_by_animation(obj, rigs.carrier_of(obj, frame)))
+
+    def inputs(self, obj: Object, frame: Frame) -> Iterable[Input]:
+        carrier = rigs.carrier_of(obj, frame)
+        return (Input(carrier.rig), Input(*carrier)) if carrier else ()
+
+    def measured(self, obj: Object, frame: Frame) -> Iterable[Object]:
+        return hulls.members(obj, frame)
+
+    def acts(self, obj: Object, frame: Frame) -> bool:
+        """A hidden hull may carry a detailed boat, and an empty shows nothing by itself."""
+        if obj.type in hulls.SOLID_TYPES and frame.renders(obj):
+            return True
+        return any(
+            member.type in hulls.SOLID_TYPES and frame.renders(member) for member in hulls.members(obj, frame)
+        )
+
+    def afloat_on(self, water: Object, frame: Frame) -> Afloat | None:
+        return self._afloat(frame).get((water, True))
+
+    def _afloat(self, frame: Frame) -> dict[tuple[Object, bool], Afloat]:
+        return frame.memo("afloat", lambda: launch(self._riders(frame), frame))
+
+    def _riders(self, frame: Frame) -> list[Rider]:
+        riders = []
+        for obj in frame.objects(self):
+            try:
+                carrier = rigs.carrier_of(obj, frame)
+                if resting := rest_pose.rest_pose_of(obj, carrier, frame):
+                    riders.append(Rider(obj, carrier, resting, self.acts(obj, frame)))
+            except WaveSceneError as error:
+                problems.report(obj, error, "state", self.name)
+            else:
+                problems.clear(obj, "state", self.name)
+        return riders
+
+    def animate_all(self, frame: Frame) -> None:
+        try:
+            groups = self._afloat(frame)
+        except Exception as error:
+            for obj in frame.objects(self):
+                problems.report(obj, error, "state", self.name)
+            return
+        ashore = set(frame.objects(self))
+        for group in groups.values():
+            ashore.difference_update(group.objects)
+            # What is sunk or stranded has the water's own level, and not that of its waterplane.
+            waterlines = np.where(group.poses.is_afloat, group.poses.pivots[:, 2], group.levels).tolist()
+            for obj, offset, waterline in zip(group.objects, group.offsets(frame), waterlines, strict=True):
+                _place(obj, offset, waterline, frame)
+        for obj in ashore:
+            _place(obj, Matrix.Identity(4), None, frame)
+
+
+def _place(obj: Object, offset: Matrix, waterline: float | None, frame: Frame) -> None:
+    settings = obj.wave_scene
+    if not settings.is_baked:
+        pose_offset.apply(obj, offset, frame.rest_matrix)
+        if settings.role != NO_ROLE:
+            set_waterline(obj, waterline, _SPLASH_HEIGHT)
+
+
+FLOATER = Floater()
