@@ -40,6 +40,14 @@ def assert_matches(obj, tolerance=1e-4):
     np.testing.assert_allclose(predicted(obj), played(obj), atol=tolerance)
 
 
+def assert_recorded(obj):
+    """Exact on whole frames, and straight from one to the next."""
+    before, after = played(obj, np.floor(NUMBERS)), played(obj, np.ceil(NUMBERS))
+    np.testing.assert_allclose(
+        predicted(obj), before + (after - before) * (NUMBERS % 1)[:, None, None], atol=1e-5
+    )
+
+
 def curve(kind):
     if kind in ("POLY", "NURBS", "CLOSED_NURBS"):
         obj = empty("Path", bpy.data.curves.new("Path", "CURVE"))
@@ -106,9 +114,7 @@ def test_follow_path_needs_no_update_first(scene, kind):
     path = curve(kind)
     key(path.data, "eval_time", 0, 120)
     obj, _ = follower(path, offset=5)
-    ours, theirs = predicted(obj), played(obj)
-    np.testing.assert_allclose(ours[:, :3, 3], theirs[:, :3, 3], atol=2e-3)
-    np.testing.assert_allclose(ours[:, :3, :3], theirs[:, :3, :3], atol=0.03)
+    assert_recorded(obj)
 
 
 @pytest.mark.parametrize(
@@ -139,11 +145,11 @@ def test_a_curve_as_parent_with_an_animated_path(scene):
     assert_matches(obj, 0.01)
 
 
-def test_tracking_does_not_move_the_location(scene):
+def test_tracking_turns_the_object_too(scene):
     obj = empty()
     key(obj, "location", (0, 0, 0), (5, 1, 2))
     obj.constraints.new("TRACK_TO").target = empty()
-    np.testing.assert_allclose(predicted(obj)[:, :3, 3], played(obj)[:, :3, 3], atol=1e-5)
+    assert_recorded(obj)
 
 
 def driven(obj):
