@@ -1,5 +1,6 @@
 """What tests in Blender share."""
 
+import contextlib
 import tempfile
 from pathlib import Path
 
@@ -79,7 +80,10 @@ def render(engine="cycles", size=(64, 36), samples=4):
 
 def appearance(obj):
     """What a frame has made of an object: its pose, its points' attributes, its uniforms and its light."""
-    shown = evaluated(obj)
+    return _appearance(obj, evaluated(obj))
+
+
+def _appearance(obj, shown):
     found = {"pose": np.array(shown.matrix_world)} | {
         name: np.array(obj[name]) for name in uniform_names(obj)
     }
@@ -89,3 +93,62 @@ def appearance(obj):
     if obj.type == "LIGHT":
         found["light"] = np.array([shown.data.energy, *shown.data.color])
     return found
+
+
+def keyframe(owner, path, values, index=-1):
+    """Straight lines through `values`, by frame."""
+    for number, value in values.items():
+        if index < 0:
+            setattr(owner, path, value)
+        else:
+            getattr(owner, path)[index] = value
+        owner.keyframe_insert(path, index=index, frame=number)
+    for curve in versions.fcurves(owner.id_data):
+        for point in curve.keyframe_points:
+            point.interpolation = "LINEAR"
+
+
+def put_in_collection(obj, name="Aside"):
+    collection = bpy.data.collections.new(name)
+    bpy.context.scene.collection.children.link(collection)
+    for other in obj.users_collection:
+        other.objects.unlink(obj)
+    collection.objects.link(obj)
+    return collection
+
+
+def exclude(obj, layer=None):
+    (layer or bpy.context.view_layer).layer_collection.children[put_in_collection(obj).name].exclude = True
+
+
+def rendered_layers(first, last=None):
+    """What an engine is handed for `last`, in a render from frame `first`: by view layer and object."""
+    scene, layers = bpy.context.scene, {}
+
+    class Probe(bpy.types.RenderEngine):
+        bl_idname = bl_label = "PROBE"
+
+        def render(self, depsgraph):
+            shown = (item.object for item in depsgraph.object_instances if not item.is_instance)
+            layers[depsgraph.view_layer.name] = {obj.name: _appearance(obj, obj) for obj in shown}
+
+    with contextlib.ExitStack() as undo:
+        bpy.utils.register_class(Probe)
+        undo.callback(bpy.utils.unregister_class, Probe)
+        folder = undo.enter_context(tempfile.TemporaryDirectory())
+        # Setting one end of the range can move the other.
+        undo.callback(setattr, scene, "frame_start", scene.frame_start)
+        for owner, name, value in (
+            *((scene.render, "engine", "PROBE"), (scene.render, "filepath", f"{folder}/")),
+            *((scene, "frame_end", last or first), (scene, "frame_start", first)),
+            *((scene.render, "resolution_x", 16), (scene.render, "resolution_y", 9)),
+        ):
+            undo.callback(setattr, owner, name, getattr(owner, name))
+            setattr(owner, name, value)
+        bpy.ops.render.render(animation=True)
+    return layers
+
+
+def rendered(first, last=None):
+    """As `rendered_layers`, for the first view layer that renders."""
+    return next(iter(rendered_layers(first, last).values()))

@@ -1,4 +1,4 @@
-"""A long, seeded run of what users do. Set WAVE_SCENE_SEED for another run."""
+"""A long, seeded run of what users do. WAVE_SCENE_SEEDS="4 5 6" picks other runs."""
 
 import os
 import random
@@ -6,7 +6,7 @@ import random
 import bpy
 import numpy as np
 import pytest
-from helpers import SMALL, add, add_camera, appearance
+from helpers import SMALL, add, add_camera, appearance, put_in_collection, rendered_layers
 
 from wave_scene.blender.engine import caches
 from wave_scene.blender.engine.part import role_of, with_role
@@ -20,6 +20,7 @@ from wave_scene.blender.world import seabed
 from wave_scene.core.settings import declarations
 from wave_scene.core.water.kinds import KINDS
 
+SEEDS = [int(seed) for seed in os.environ.get("WAVE_SCENE_SEEDS", "1 14 24").split()]
 ACTIONS = 1000
 MOST_PARTS = 6
 MOST_OCEANS = 2
@@ -38,14 +39,15 @@ class User:
         self._library = folder / "library.blend"
 
     def _pick(self, accept=lambda obj: True):
-        """Select one object, and make it active."""
+        """Select one object and make it active, unless it is excluded. A script can still change it then."""
         objects = sorted(filter(accept, bpy.context.scene.objects), key=lambda obj: obj.name)
         if not objects:
             raise NothingToDoError
         chosen = self._random.choice(objects)
-        for obj in bpy.context.scene.objects:
+        layer = bpy.context.view_layer
+        for obj in layer.objects:
             obj.select_set(obj == chosen)
-        bpy.context.view_layer.objects.active = chosen
+        layer.objects.active = chosen if chosen.name in layer.objects else None
         return chosen
 
     def _setting(self, accept):
@@ -100,11 +102,11 @@ class User:
 
     def clear_up(self):
         doomed = surplus(bpy.context.scene)
-        self._pick(lambda obj: obj in doomed)
+        if not doomed:
+            raise NothingToDoError
         for obj in doomed:
             if self._random.random() < 0.3:
-                obj.select_set(True)
-        bpy.ops.object.delete()
+                bpy.data.objects.remove(obj)
 
     def duplicate(self):
         self._pick()
@@ -129,11 +131,10 @@ class User:
 
     def parent(self):
         child = self._pick()
-        others = [obj for obj in bpy.context.scene.objects if obj not in (child, *child.children_recursive)]
-        child.parent = self._random.choice([None, *sorted(others, key=lambda obj: obj.name)])
+        child.parent = self._random.choice([None, *independent_of(child)])
 
     def edit_mesh(self):
-        obj = self._pick(lambda obj: obj.type == "MESH" and len(obj.data.vertices))
+        obj = self._pick(lambda obj: obj.type == "MESH" and len(obj.data.vertices) and obj.visible_get())
         # The bpy module brings it.
         import bmesh
 
@@ -148,7 +149,7 @@ class User:
         bpy.ops.object.mode_set(mode="OBJECT")
 
     def rebuild(self):
-        self._pick(lambda obj: role_of(obj) != "NONE" and problem_of(obj))
+        self._pick(lambda obj: role_of(obj) != "NONE" and problem_of(obj) and obj.visible_get())
         bpy.ops.wave_scene.rebuild()
 
     def change_setting(self):
@@ -197,6 +198,106 @@ class User:
             other.collection.objects.link(shared)
         bpy.context.window.scene = other
 
+    def switch_view_layer(self):
+        scene = bpy.context.scene
+        if len(scene.view_layers) < 2:
+            scene.view_layers.new("Second")
+        bpy.context.window.view_layer = self._random.choice(scene.view_layers[:])
+        scene.view_layers[1].use = self._random.random() < 0.8
+
+    def collect(self):
+        obj, collections = self._pick(lambda obj: not obj.rigid_body), bpy.context.scene.collection.children
+        if len(collections) < 2:
+            put_in_collection(obj)
+        else:
+            for collection in obj.users_collection:
+                collection.objects.unlink(obj)
+            self._random.choice(collections[:]).objects.link(obj)
+
+    def exclude(self):
+        layers = self._random.choice(bpy.context.scene.view_layers[:]).layer_collection.children
+        if not layers:
+            raise NothingToDoError
+        layer = self._random.choice(layers[:])
+        owner, name = self._random.choice(
+            [
+                *[(layer, "exclude")] * 3,
+                (layer.collection, "hide_render"),
+                (layer.collection, "hide_viewport"),
+            ]
+        )
+        setattr(owner, name, not getattr(owner, name) and self._random.random() < 0.7)
+
+    def hide(self):
+        obj, path = self._pick(), self._random.choice(["hide_render", "hide_viewport"])
+        setattr(obj, path, not getattr(obj, path) and self._random.random() < 0.7)
+        if is_keyed(obj, path) or self._random.random() < 0.2:
+            key(obj, path)
+
+    def add_rigged_boat(self):
+        bpy.ops.mesh.primitive_cube_add(location=self._place(), scale=(2, 1, 0.5))
+        hull = bpy.context.object
+        bpy.ops.object.armature_add()
+        rig = hull.parent = bpy.context.object
+        if self._random.random() < 0.3:
+            hull.parent_type, hull.parent_bone = "BONE", "Bone"
+        else:
+            hull.vertex_groups.new(name="Bone").add(range(8), 1, "REPLACE")
+            hull.modifiers.new("Armature", "ARMATURE").object = rig
+        chosen = self._random.choice([rig, rig, hull])
+        self._pick(lambda obj: obj == chosen)
+        bpy.ops.wave_scene.make_float()
+
+    def pose(self):
+        rig = self._pick(lambda obj: obj.type == "ARMATURE")
+        rig.pose.bones[0].location = self._place()
+        key(rig, 'pose.bones["Bone"].location')
+
+    def constrain(self):
+        obj = self._pick(lambda obj: FLOATER.applies_to(obj) or obj.type == "CAMERA")
+        targets = [other for other in independent_of(obj) if FLOATER.applies_to(other)]
+        for constraint in [item for item in obj.constraints if not item.name.startswith("Wave Scene")]:
+            obj.constraints.remove(constraint)
+        if targets:
+            kind = self._random.choice(["LIMIT_DISTANCE", "COPY_LOCATION", "TRACK_TO", "COPY_ROTATION"])
+            constraint = obj.constraints.new(kind)
+            constraint.target = self._random.choice(targets)
+            if kind == "LIMIT_DISTANCE":
+                constraint.distance = 3
+
+    def add_modifier(self):
+        obj = self._pick(lambda obj: obj.type == "MESH" and role_of(obj) in ("NONE", "TERRAIN"))
+        modifier = obj.modifiers.get("Smooth") or obj.modifiers.new("Smooth", "SMOOTH")
+        modifier.show_viewport = self._random.random() < 0.7
+
+    def cut(self):
+        markers = bpy.context.scene.timeline_markers
+        if len(markers) > 2:
+            markers.remove(markers[0])
+        camera = self._pick(lambda obj: obj.type == "CAMERA")
+        markers.new("Cut", frame=self._random.randint(1, LAST_FRAME)).camera = camera
+
+    def bake(self):
+        if self._random.random() < 0.7:
+            raise NothingToDoError
+        self.save()
+        bpy.ops.wave_scene.bake()
+
+    def free_bake(self):
+        bpy.ops.wave_scene.free_bake()
+
+    def render(self):
+        """Every view layer must get the same objects, and the floaters that the viewport shows."""
+        scene = bpy.context.scene
+        if not scene.camera or self._random.random() < 0.5:
+            raise NothingToDoError
+        seen = {obj.name: {"pose": appearance(obj)["pose"]} for obj in shown_objects(scene)}
+        for layer, objects in rendered_layers(scene.frame_current).items():
+            for name in objects.keys() & seen.keys():
+                before = objects[name] | seen[name]
+                assert not differences(before, objects[name]), f"'{name}' differs in the layer {layer}"
+                seen[name] = before
+
     def _next(self):
         if surplus(bpy.context.scene):
             return "clear_up"
@@ -215,6 +316,19 @@ def surplus(scene):
     others = [obj for obj in scene.objects if role_of(obj) == "NONE"]
     limits = ((oceans, MOST_OCEANS), (parts, MOST_PARTS), (others, 16))
     return next((sorted(group, key=lambda obj: obj.name) for group, most in limits if len(group) > most), [])
+
+
+def independent_of(obj):
+    """The objects that `obj` can follow with no cycle."""
+
+    def follows(other):
+        targets = [other.parent, *(getattr(item, "target", None) for item in other.constraints)]
+        targets += [item.object for item in other.modifiers if item.type == "ARMATURE"]
+        return other == obj or any(map(follows, filter(None, targets)))
+
+    return sorted(
+        (other for other in bpy.context.scene.objects if not follows(other)), key=lambda other: other.name
+    )
 
 
 def key(obj, path):
@@ -247,34 +361,50 @@ def act(user):
         return name
 
 
+def shown_objects(scene):
+    return [obj for obj in scene_objects(scene) if obj.visible_get() and not problem_of(obj)]
+
+
+def differences(before, after):
+    return [
+        name
+        for name, values in after.items()
+        if np.shape(before.get(name)) != values.shape or not np.allclose(before[name], values, 1e-4, 1e-3)
+    ]
+
+
 def faults(scene):
     """What differs once the frame has been left and the caches about the scene are gone."""
-    shown = {obj: appearance(obj) for obj in scene_objects(scene) if not problem_of(obj)}
+    shown = {obj: appearance(obj) for obj in shown_objects(scene)}
     found = [problem_of(obj) for obj in scene.objects if problem_of(obj).startswith("Unexpected")]
     hidden = [
         obj for obj in scene.objects if key_of(obj) in ("Wave Scene Origin", "Wave Scene Render Quality")
     ]
     found += [f"The helper '{obj.name}' is in the scene" for obj in hidden]
     number = scene.frame_current
-    caches.reset()
     scene.frame_set(number % LAST_FRAME + 1)
+    caches.reset()
+    if number % 3 == 0:
+        # An edit that changes nothing, on another frame.
+        scene.update_tag()
+        bpy.context.view_layer.update()
     scene.frame_set(number)
     for obj, before in shown.items():
-        for name, values in appearance(obj).items():
-            if np.shape(before.get(name)) != values.shape or not np.allclose(
-                before[name], values, 1e-4, 1e-3
-            ):
-                found.append(f"'{obj.name}' ({role_of(obj)}) has a stale or broken {name}. {problem_of(obj)}")
+        for name in differences(before, appearance(obj)):
+            found.append(f"'{obj.name}' ({role_of(obj)}) has a stale or broken {name}. {problem_of(obj)}")
     return found
 
 
 @pytest.mark.slow
-def test_a_thousand_actions_leave_no_traceback_and_nothing_stale(scene, tmp_path, capfd, caplog, monkeypatch):
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_thousand_actions_leave_no_traceback_and_nothing_stale(
+    scene, seed, tmp_path, capfd, caplog, monkeypatch
+):
     # A sea bed as coarse as these terrains.
     monkeypatch.setattr(seabed, "_SAMPLES", 48)
     scene.frame_end = LAST_FRAME
     bpy.ops.ed.undo_push()
-    user, done, found = User(int(os.environ.get("WAVE_SCENE_SEED", 1)), tmp_path), [], []
+    user, done, found = User(seed, tmp_path), [], []
     while len(done) < ACTIONS and len(found) < 10:
         done.append(act(user))
         new = faults(bpy.context.scene)

@@ -95,7 +95,11 @@ def may_follow_others(obj: Object | None) -> bool:
 
 def upstream(obj: Object, scene: Scene, bone: str = "") -> list[Object]:
     """The other objects whose offsets move `obj`."""
-    return [other for other in Sources(scene).add_pose(obj, bone).objects[1:] if constraint_of(other)]
+    return [
+        other
+        for other in Sources(scene, has_key=False).add_pose(obj, bone).objects[1:]
+        if constraint_of(other)
+    ]
 
 
 def hides_rest_pose(obj: Object, scene: Scene) -> bool:

@@ -72,8 +72,9 @@ def is_simulated(obj: Object) -> bool:
 class Sources:
     """Lives for one call. Each `add_` method returns it, so that calls can be chained."""
 
-    def __init__(self, scene: Scene) -> None:
-        self.scene = scene
+    def __init__(self, scene: Scene, *, has_key: bool = True) -> None:
+        """Without a key it only finds the objects, which is several times quicker."""
+        self.scene, self._has_key = scene, has_key
         self.objects: list[Object] = []
         """Those whose pose counts."""
         self.scene_targets: list[Any] = []
@@ -116,7 +117,7 @@ class Sources:
         if not self._is_new("shape", obj):
             return self
         part = registry.part_of(obj)
-        if obj.type == "MESH" and not (part and part.deforms(obj)):
+        if self._has_key and obj.type == "MESH" and not (part and part.deforms(obj)):
             self._facts.append(_checksums.get(revisions.revision(obj), lambda: _checksum(obj)))
         elif isinstance(obj.data, bpy.types.Curve):
             self._add_curve(obj.data)
@@ -195,6 +196,8 @@ class Sources:
 
     def _add_members(self, struct: Any, names: tuple[str, ...]) -> None:
         block = struct.id_data
+        if not self._has_key and isinstance(struct, ID) and not self._animation_of(block):
+            return
         is_nested = self._animation_of(block) and not isinstance(struct, ID)
         prefix = f"{struct.path_from_id()}." if is_nested else ""
         for name in names:
@@ -207,6 +210,8 @@ class Sources:
             self._add_animation(block, curves)
         if isinstance(value, Object):
             self.add_pose(value)
+        elif not self._has_key:
+            return
         elif isinstance(value, bpy.types.bpy_struct) or value is None:
             self._facts.append(value is None)
         elif isinstance(value, str | int | float | set):

@@ -1,5 +1,6 @@
 """Reads keyframed properties at any frames, without changing the scene's, and writes whole curves."""
 
+import contextlib
 from typing import Any
 
 import numpy as np
@@ -56,6 +57,28 @@ def is_animated(block: ID, paths: str | tuple[str, ...]) -> bool:
 def is_enabled_in_renders(obj: Object) -> bool:
     """On some frame, at least."""
     return not obj.hide_render or is_animated(obj, "hide_render")
+
+
+def is_behind(original: ID, evaluated: ID) -> bool:
+    """Whether `original` still has the animated values of another frame."""
+    for curve in all_curves(original):
+        # A curve may outlive its property.
+        with contextlib.suppress(ValueError):
+            ours, theirs = (block.path_resolve(curve.data_path) for block in (original, evaluated))
+            if not np.array_equal(ours, theirs):
+                return True
+    return False
+
+
+def replay(block: ID) -> None:
+    """Have Blender's next evaluation apply the animation of `block` again."""
+    if isinstance(block, Object):
+        block.update_tag(refresh={"TIME"})
+        return
+    for action in filter(
+        None, [block.animation_data.action, *(strip.action for strip in playing_strips(block))]
+    ):
+        action.update_tag(refresh={"TIME"})
 
 
 def playing_strips(block: ID) -> list[Any]:

@@ -9,8 +9,10 @@ from bpy.types import Depsgraph, Object, Scene
 from ...core.cache import clear_all
 from ..engine import caches, editing, migrations, motion_history, phases, revisions, watch
 from ..engine.frame import Frame, OtherFrame
+from ..engine.part import NO_ROLE, role_of
 from ..engine.quiet import is_quiet
-from ..lib import versions
+from ..lib import keyframes, versions
+from ..lib.datablocks import key_of
 from ..lib.write_access import despite_drawing
 
 _PAUSE_BEFORE_RECORDING = 0.25
@@ -50,12 +52,29 @@ def _on_frame(scene: Scene, depsgraph: Depsgraph) -> None:
         return
     frame = Frame(scene, depsgraph, _rendered_number if depsgraph.mode == "RENDER" else None)
     despite_drawing(lambda: phases.animate(frame))
-    if depsgraph != depsgraph.view_layer.depsgraph:
-        # A render or an export copies a written object afresh from its stale original, losing its keyframes.
-        for obj in frame.all_objects:
-            if obj.animation_data:
-                obj.update_tag(refresh={"TIME"})
+    despite_drawing(lambda: _replay_keyframes(frame))
     caches.prune()
+
+
+def _replay_keyframes(frame: Frame) -> None:
+    """Blender copies what a handler wrote afresh from its original, losing the frame's keyframed values.
+
+    Only the viewport keeps the originals up to date: a render, an export and other view layers do not.
+    """
+    depsgraph, world = frame.depsgraph, frame.scene.world
+    is_viewport = depsgraph == depsgraph.view_layer.depsgraph
+    if is_viewport and depsgraph.view_layer == bpy.context.view_layer:
+        return
+    lights = [
+        obj.data
+        for obj in frame.scene.objects
+        if obj.type == "LIGHT" and (key_of(obj) or role_of(obj) != NO_ROLE)
+    ]
+    for block in filter(None, (*frame.all_objects, *lights, world, world and world.node_tree)):
+        if block.animation_data and (
+            not is_viewport or keyframes.is_behind(block, block.evaluated_get(depsgraph))
+        ):
+            keyframes.replay(block)
 
 
 def _state(frame: Frame) -> tuple[Any, ...]:
