@@ -573,6 +573,28 @@ def test_a_render_keeps_the_keyframes_of_a_world_that_the_sky_writes_to(scene, t
     assert [read_picture(path).mean() > 0.1 for path in sorted(tmp_path.iterdir())] == [False, True, False]
 
 
+def test_keyframes_on_the_sun_lamp_win_in_the_viewport_and_in_renders(scene):
+    sky = add("sky")
+    keyframe(sky.wave_scene.sky, "time_of_day", {1: 9, 11: 12})
+    keyframe(sky.data, "energy", {1: 0, 11: 100})
+    assert rendered(6)["Sky"]["light"][0] == pytest.approx(50)
+    scene.frame_set(6)
+    assert appearance(sky)["light"][0] == pytest.approx(50)
+
+
+def test_settling_a_tow_beside_keyed_visibility_does_not_crash(scene):
+    ocean()
+    tug, dinghy = floated(box("Tug")), floated(box("Dinghy", (-10, 0, 0)))
+    by_rope(dinghy, tug)
+    keyframe(empty(), "hide_viewport", {1: False, 3: True})
+    expected = pose_on(4, dinghy)
+    update()
+    bpy.data.batch_remove([bpy.data.scenes.new("Passing")])
+    tug.update_tag()
+    update()
+    np.testing.assert_array_equal(pose_on(4, dinghy, after=2), expected)
+
+
 def test_the_watch_holds_nothing_in_the_file_and_goes_with_the_last_part(scene):
     boat = floated(box())
     update()

@@ -1,15 +1,18 @@
 """Every setting at both ends of its range, and odd transforms: finite geometry or a clear refusal."""
 
-import resource
-import sys
+import re
+import subprocess
+from pathlib import Path
 
 import bpy
 import numpy as np
 import pytest
+from farm import SCRIPTS
 from helpers import SMALL, add, add_camera, appearance
 
 from wave_scene.blender.engine.problems import problem_of
 from wave_scene.blender.engine.roster import scene_objects
+from wave_scene.blender.output.render.job import blender_command
 from wave_scene.blender.parts.floating.part import FLOATER
 from wave_scene.blender.scenes.registry import PARTS
 from wave_scene.blender.world import seabed
@@ -43,14 +46,18 @@ each_case = pytest.mark.parametrize(
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 
+def peak_bytes():
+    """Linux only, as is the rest of the test set-up."""
+    return 1024 * int(re.search(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[1])
+
+
 @pytest.fixture(autouse=True)
 def memory_limit():
-    def peak():
-        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-
-    limit = max(peak(), MOST_BYTES)
+    """The quick cases share a process, so each is held to the limit on top of what that had when it began."""
+    Path("/proc/self/clear_refs").write_text("5")
+    before = peak_bytes()
     yield
-    assert peak() <= limit
+    assert peak_bytes() - before <= MOST_BYTES
 
 
 @pytest.fixture
@@ -148,10 +155,16 @@ def test_odd_transforms(scene, coarse_bed, name, variant):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("name", "setting"), BIG_CASES)
-def test_the_big_ends(scene, name, setting):
+def test_the_big_ends(name, setting):
+    """Each in a Blender of its own, as the limit is for the whole process."""
+    subprocess.run([*blender_command(SCRIPTS / "big_end.py"), name, setting], check=True, timeout=300)
+
+
+def try_big_end(name, setting):
     obj = set_up(name, {"kind": "RADIAL"} if setting == "half_count" else {})
     if setting == "render_resolution":
         obj.modifiers[0].show_viewport = True
     setattr(BY_NAME[name].group(obj), setting, declarations(BY_NAME[name].settings_type)[setting].max)
     assert not faults()
     assert not problem_of(obj)
+    assert peak_bytes() <= MOST_BYTES, peak_bytes()

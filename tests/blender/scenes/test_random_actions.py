@@ -101,7 +101,7 @@ class User:
         bpy.ops.object.delete()
 
     def clear_up(self):
-        doomed = surplus(bpy.context.scene)
+        doomed = surplus(bpy.context.scene) or [obj for obj in bpy.context.scene.objects if problem_of(obj)]
         if not doomed:
             raise NothingToDoError
         for obj in doomed:
@@ -278,7 +278,7 @@ class User:
         markers.new("Cut", frame=self._random.randint(1, LAST_FRAME)).camera = camera
 
     def bake(self):
-        if self._random.random() < 0.7:
+        if any(map(problem_of, bpy.context.scene.objects)) and self._random.random() < 0.9:
             raise NothingToDoError
         self.save()
         bpy.ops.wave_scene.bake()

@@ -46,10 +46,17 @@ def settle(scene: Scene, depsgraph: Depsgraph) -> None:
         # Upkeep can start or stop a floater.
         frame = Frame(scene, depsgraph)
         if watch_inputs(frame):
-            depsgraph.update()
+            _evaluate_again(depsgraph)
         if phases.prepare(frame):
-            depsgraph.update()
+            _evaluate_again(depsgraph)
         phases.animate(Frame(scene, depsgraph))
+
+
+def _evaluate_again(depsgraph: Depsgraph) -> None:
+    """Within a handler, Blender copies a changed scene again but leaves its bases unset, and later crashes."""
+    if depsgraph.id_type_updated("SCENE"):
+        depsgraph.scene.update_tag()
+    depsgraph.update()
 
 
 def maintain(frame: Frame) -> None:

@@ -59,6 +59,14 @@ def is_enabled_in_renders(obj: Object) -> bool:
     return not obj.hide_render or is_animated(obj, "hide_render")
 
 
+def set_unless_animated(block: ID, **values: Any) -> None:
+    """The user's own keyframes and drivers win. It writes only what differs, as that restarts a render."""
+    animated = {curve.data_path for curve in all_curves(block) if not curve.mute}
+    for name, value in values.items():
+        if name not in animated and not np.array_equal(getattr(block, name), np.float32(value)):
+            setattr(block, name, value)
+
+
 def is_behind(original: ID, evaluated: ID) -> bool:
     """Whether `original` still has the animated values of another frame."""
     for curve in all_curves(original):

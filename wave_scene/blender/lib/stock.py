@@ -4,13 +4,12 @@ Each carries the version of its recipe and the digest of its nodes. Raise a reci
 writes other nodes. An older tree is then written again in place, unless the user has edited it.
 """
 
-import functools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
-from bpy.types import Material, NodeTree
+from bpy.types import Image, Material, NodeTree
 
 from . import versions
 from .datablocks import key_of, owned, preferring, scratch, stamp
@@ -119,7 +118,7 @@ def in_file() -> list[Any]:
 
 
 def _is_outdated(block: Any) -> bool:
-    recipe = recipe_of(block)
+    recipe = None if isinstance(block, Image) else recipe_of(block)
     return recipe is not None and block.get(VERSION, 0) < recipe.version
 
 
@@ -151,12 +150,11 @@ def _group_values(block: Block) -> Iterator[tuple[tuple[str, str], Any]]:
         yield name, value[:] if hasattr(value, "__len__") else value
 
 
-def _can_rewrite(block: Block, recipe: Recipe) -> bool:
+def _can_rewrite(block: Block, recipe: Recipe, edited: set[Block]) -> bool:
     """An edited group within may lack a socket, and linked data must not come to use local data."""
-    groups = [used for used in _nested(block) if isinstance(used, NodeTree) and key_of(used)]
-    if any(map(_is_outdated, groups)):
+    if any(map(_is_outdated, _nested(block))):
         return False
-    if not block.library and not any(map(is_edited, groups)):
+    if not block.library and edited.isdisjoint(_nested(block)):
         return True
     with scratch(), preferring(_nested(block)):
         try:
@@ -166,20 +164,42 @@ def _can_rewrite(block: Block, recipe: Recipe) -> bool:
         return not block.library or all(used.library for used in _nested(trial))
 
 
+def _tied_to(groups: set[Block], outdated: list[Block]) -> set[Block]:
+    """Old groups fit only each other's sockets, so those that are nested stay old together."""
+    pairs = [
+        {outer, inner}
+        for outer in outdated
+        if isinstance(outer, NodeTree)
+        for inner in _nested(outer)
+        if inner in outdated
+    ]
+    while more := [pair for pair in pairs if len(pair & groups) == 1]:
+        groups = groups.union(*more)
+    return groups
+
+
 def upgrade() -> None:
     """Write every outdated tree that the user has not edited again, inner ones first."""
+    outdated = list(filter(_is_outdated, in_file()))
+    if not outdated:
+        return
+    # Judged beforehand, as a group's new sockets change the trees that use it.
+    edited = set(filter(is_edited, in_file()))
+    waiting = set(outdated) - _tied_to(edited.intersection(outdated), outdated)
 
-    @functools.cache
     def visit(block: Block) -> None:
-        for used in _nested(block):
-            if _is_outdated(used):
+        if block in waiting:
+            waiting.remove(block)
+            for used in _nested(block):
                 visit(used)
-        recipe = recipe_of(block)
-        if recipe and not is_edited(block) and _can_rewrite(block, recipe):
-            recipe.rewrite(block)
+            if (recipe := recipe_of(block)) and _can_rewrite(block, recipe, edited):
+                recipe.rewrite(block)
 
-    for block in filter(_is_outdated, in_file()):
+    unedited = set(in_file()) - edited
+    for block in outdated:
         visit(block)
+    for block in unedited:
+        block[DIGEST] = digest(tree_of(block))
 
 
 def held_back() -> list[Any]:

@@ -1,4 +1,9 @@
-"""Gets Blender to decode the TIFFs that it would flatten or refuse, by handing it a relabelled copy."""
+"""Gets Blender to decode the TIFFs that it would flatten or refuse, by handing it a relabelled copy.
+
+No library at hand reads what GDAL writes. tifffile needs imagecodecs for LZW and for the floating-point
+predictor, and that is 26 MB for each platform. Blender's OpenImageIO module gives wrong values for ZSTD and
+LZMA, with no error, and Debian's Blender has no such module.
+"""
 
 import functools
 import importlib.util

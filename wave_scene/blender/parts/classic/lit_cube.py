@@ -13,6 +13,7 @@ from ....core.lit_cube import LitCubeSettings
 from ...engine.frame import Frame
 from ...engine.part import Part, Phase
 from ...lib import helper_objects, material_slots, meshes, stock, versions
+from ...lib.keyframes import set_unless_animated
 from ...lib.nodes import Graph, Socket
 from ...lib.uniforms import Uniform
 from ...world.haze import with_haze
@@ -57,28 +58,27 @@ class LitCube(Part[LitCubeSettings]):
             # EEVEE knows only the inverse square, so the power is that which is right at the cube's middle.
             terms = settings.point_attenuation if any(settings.point_attenuation) else _INVERSE_SQUARE
             gain = lit_cube.gain(terms, max(math.hypot(*settings.point_position), 1.0))
-            _set(light, location=settings.point_position)
-            _set(light.data, color=settings.point_color, energy=settings.point_power * gain * settings.point)
+            set_unless_animated(light, location=settings.point_position)
+            set_unless_animated(
+                light.data, color=settings.point_color, energy=settings.point_power * gain * settings.point
+            )
             _set_falloff(light, [term * gain for term in terms], settings.point_range)
         if light := lights.get("Spot Light"):
-            _set(light, location=settings.spot_position, rotation_euler=_aim(settings.spot_direction))
-            _set(light.data, color=settings.spot_color, energy=settings.spot_power * settings.spot)
+            set_unless_animated(
+                light, location=settings.spot_position, rotation_euler=_aim(settings.spot_direction)
+            )
+            set_unless_animated(
+                light.data, color=settings.spot_color, energy=settings.spot_power * settings.spot
+            )
             outer = max(settings.spot_outer, math.radians(1))
-            _set(light.data, spot_size=outer, spot_blend=lit_cube.spot_blend(settings.spot_inner, outer))
+            set_unless_animated(
+                light.data, spot_size=outer, spot_blend=lit_cube.spot_blend(settings.spot_inner, outer)
+            )
             _set_falloff(light, _INVERSE_SQUARE, settings.spot_range)
         if light := lights.get("Directional Light"):
-            _set(light, rotation_euler=_aim(settings.directional_direction))
+            set_unless_animated(light, rotation_euler=_aim(settings.directional_direction))
             strength = settings.directional_strength * settings.directional
-            _set(light.data, color=settings.directional_color, energy=strength)
-
-
-def _set(owner: Any, **values: Any) -> None:
-    """Write only what differs, as every write makes the renderer start again."""
-    for name, value in values.items():
-        present = getattr(owner, name)
-        stored = Vector(value)[:] if isinstance(value, tuple) else Vector((value, 0)).x
-        if (present[:] if isinstance(value, tuple) else present) != stored:
-            setattr(owner, name, value)
+            set_unless_animated(light.data, color=settings.directional_color, energy=strength)
 
 
 def _aim(direction: Sequence[float]) -> tuple[float, ...]:
@@ -87,7 +87,7 @@ def _aim(direction: Sequence[float]) -> tuple[float, ...]:
 
 def _set_falloff(light: Object, terms: Sequence[float], reach: float) -> None:
     _FALLOFF.write(light, terms=terms, reach=reach)
-    _set(light.data, cutoff_distance=reach)
+    set_unless_animated(light.data, cutoff_distance=reach)
 
 
 def _driving_object(data: Any) -> Object | None:

@@ -12,6 +12,7 @@ from ...engine import pose_offset
 from ...engine.frame import Frame
 from ...engine.part import Part, Phase, is_newer
 from ...engine.quiet import is_quiet
+from ...lib.keyframes import set_unless_animated
 from ...world import sky_uniforms, water
 from ...world.atmosphere import Atmosphere
 from . import shading, world
@@ -44,8 +45,8 @@ class Sky(Part[SkySettings], Atmosphere):
         # If none renders, the world must still show one of them on this frame.
         _, in_use = (frame.offering(Sky) or frame.carrying(Sky))[0]
         if obj != in_use:
-            if obj.data != in_use.data and obj.data.energy:
-                obj.data.energy = 0.0
+            if obj.data != in_use.data:
+                set_unless_animated(obj.data, energy=0.0)
             if self.acts(obj, frame):
                 raise WaveSceneError(
                     f"A scene has one sky, and '{in_use.name}' is in use. Delete one of them."
@@ -68,12 +69,10 @@ class Sky(Part[SkySettings], Atmosphere):
 
 
 def _set_lamp(obj: Object, light: SkyLight, frame: Frame) -> None:
-    """Writes only what differs, as any write makes EEVEE draw its shadows again."""
     lamp = obj.data
     energy = float(light.lamp.max())
     color = light.lamp / energy if energy else (1.0, 1.0, 1.0)
-    if Vector((lamp.energy, lamp.angle, *lamp.color))[:] != Vector((energy, light.lamp_angle, *color))[:]:
-        lamp.energy, lamp.angle, lamp.color = energy, light.lamp_angle, color
+    set_unless_animated(lamp, energy=energy, angle=light.lamp_angle, color=color)
     pose = frame.rest_matrix(obj)
     aim = Vector(light.direction).to_track_quat("Z", "Y")
     offset = Matrix.LocRotScale(pose.translation, aim, None) @ pose.inverted_safe()

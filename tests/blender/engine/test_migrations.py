@@ -1,0 +1,216 @@
+"""What release 1.0.0 saved opens whole, and then gains the new nodes. That release makes the files."""
+
+import hashlib
+import io
+import shutil
+import subprocess
+import tarfile
+from pathlib import Path
+
+import bpy
+import numpy as np
+import pytest
+from farm import SCRIPTS
+from helpers import add, world_points
+
+import wave_scene
+from tools.stored_files import FOLDER
+from wave_scene.blender.engine.problems import problem_of
+from wave_scene.blender.engine.roster import scene_objects
+from wave_scene.blender.lib import stock
+from wave_scene.blender.lib.datablocks import key_of
+from wave_scene.blender.lib.tree_digest import digest
+from wave_scene.blender.output.bake import state
+from wave_scene.blender.output.render.job import blender_command
+from wave_scene.core.settings import BLEND_FORMAT
+
+FORMAT_1 = "d0eb8f6"
+SUMS = {
+    "format_1.blend": "aa2b517da5227c20",
+    "format_1.expected": "80392ca5ebc960c7",
+    "format_1.json": "844032da8152bd85",
+}
+
+
+@pytest.fixture(scope="module")
+def made(tmp_path_factory):
+    if not shutil.which("git"):
+        pytest.skip("git is absent")
+    command = ["git", "archive", FORMAT_1, "wave_scene", "textures", "presets"]
+    archive = subprocess.run(command, cwd=FOLDER.parents[1], capture_output=True, timeout=60)
+    if archive.returncode:
+        pytest.skip("the history is absent")
+    source, folder = tmp_path_factory.mktemp("release"), tmp_path_factory.mktemp("made")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(source, filter="data")
+    subprocess.run(
+        [*blender_command(SCRIPTS / "save_with_release.py"), source, folder], check=True, timeout=300
+    )
+    return folder
+
+
+@pytest.fixture
+def folder(scene, made, tmp_path):
+    return Path(shutil.copytree(made, tmp_path / "shot"))
+
+
+def open_file(path):
+    bpy.ops.wm.open_mainfile(filepath=str(path))
+    return bpy.context.scene
+
+
+def edited(path, edit, folder):
+    """The file as the user left it, with this release nowhere near."""
+    wave_scene.unregister()
+    try:
+        open_file(path)
+        edit()
+        bpy.ops.wm.save_as_mainfile(filepath=str(folder / path.name))
+    finally:
+        wave_scene.register()
+    return open_file(folder / path.name)
+
+
+def assert_shows(path):
+    for name, points in np.load(path).items():
+        name, number = name.split()
+        bpy.context.scene.frame_set(int(number))
+        np.testing.assert_allclose(world_points(bpy.data.objects[name]), points, 1e-5, 2e-4, err_msg=name)
+
+
+def group(key):
+    return next(tree for tree in bpy.data.node_groups if key_of(tree) == key)
+
+
+def ocean_node(material=None):
+    material = material or bpy.data.objects["Water"].active_material
+    return next(node for node in material.node_tree.nodes if node.type == "GROUP")
+
+
+def is_as_new(block):
+    recipe = stock.recipe_of(block)
+    fresh = recipe.new("Fresh", *recipe.arguments_of(block))
+    is_same = block[stock.VERSION] == recipe.version and digest(stock.tree_of(block)) == fresh[stock.DIGEST]
+    bpy.data.batch_remove([fresh])
+    return is_same
+
+
+def test_the_stored_files_of_format_1_are_as_released():
+    sums = {
+        path.name: hashlib.sha256(path.read_bytes()).hexdigest()[:16] for path in FOLDER.glob("format_1.*")
+    }
+    assert sums == SUMS
+
+
+def test_a_file_opens_whole_and_gains_the_new_nodes(folder):
+    scene = open_file(folder / "shot.blend")
+    assert_shows(folder / "shot.npz")
+    assert {obj.wave_scene.format_version for obj in scene_objects(scene)} == {BLEND_FORMAT}
+    assert not any(map(problem_of, scene.objects))
+    assert not any("wave_scene_track" in obj for obj in scene.objects)
+    assert ocean_node().inputs["Foam Color"].default_value[:] == (1, 0, 0, 1)
+    paint = scene.objects["Terrain"].active_material.node_tree.nodes["Type Map"].image
+    assert paint.pixels[:4] == pytest.approx((0.5, 0.5, 0.5, 1), abs=0.003)
+    assert not stock.held_back() and not any(map(stock.is_edited, stock.in_file()))
+    # This also fails if a recipe has changed and its version has not.
+    assert not [block.name for block in stock.in_file() if not is_as_new(block)]
+    names = [tree.name for tree in bpy.data.node_groups]
+    bpy.ops.wm.save_mainfile()
+    open_file(folder / "shot.blend")
+    assert [tree.name for tree in bpy.data.node_groups] == names
+    assert_shows(folder / "shot.npz")
+
+
+def test_a_tree_that_is_written_again_keeps_what_was_set_on_it(folder):
+    scene = open_file(folder / "shot.blend")
+    terrain = scene.objects["Terrain"].active_material
+    paint, blocks = terrain.node_tree.nodes["Type Map"].image, stock.in_file()
+    for block in blocks:
+        block[stock.VERSION] = 0
+    stock.upgrade()
+    assert stock.in_file() == blocks and all(map(is_as_new, blocks))
+    assert terrain.node_tree.nodes.active.image == paint
+    assert ocean_node().inputs["Foam Color"].default_value[:] == (1, 0, 0, 1)
+
+
+def add_own_nodes():
+    material = bpy.data.objects["Water"].active_material
+    tint = material.node_tree.nodes.new("ShaderNodeRGB")
+    tint.name = "My Tint"
+    material.node_tree.links.new(tint.outputs[0], ocean_node().inputs["Bed Color"])
+    ocean_node().inputs["Ripples"].default_value = 2.5
+    ocean_node().inputs["Ripples"].keyframe_insert("default_value", frame=1)
+
+
+def test_an_edited_material_keeps_its_edits_around_the_new_group(scene, tmp_path):
+    scene = edited(FOLDER / "format_1.blend", add_own_nodes, tmp_path)
+    scene.frame_set(2)
+    node = ocean_node()
+    assert node.inputs["Bed Color"].links[0].from_node.name == "My Tint"
+    assert node.inputs["Ripples"].default_value == 2.5 and node.outputs[0].is_linked
+
+
+def test_an_edited_material_gains_the_new_group(folder):
+    edited(folder / "shot.blend", add_own_nodes, folder)
+    assert ocean_node().inputs["Bed Color"].links[0].from_node.name == "My Tint"
+    assert ocean_node().inputs["Ripples"].default_value == 2.5 and ocean_node().outputs[0].is_linked
+    assert is_as_new(ocean_node().node_tree) and not stock.held_back()
+
+
+def change_the_foam():
+    noise = next(node for node in group("Wave Scene Foam").nodes if node.type == "MAP_RANGE")
+    noise.name, noise.inputs[2].default_value = "Mine", 0.123
+
+
+def test_an_edited_group_stays_until_the_user_takes_the_new_one(folder):
+    edited(folder / "shot.blend", change_the_foam, folder)
+    foam, water = group("Wave Scene Foam"), bpy.data.objects["Water"]
+    assert foam.nodes["Mine"].inputs[2].default_value == pytest.approx(0.123)
+    assert {key_of(block) for block in stock.held_back()} == {"Wave Scene Foam", "Wave Scene Ocean"}
+    assert foam in [getattr(node, "node_tree", None) for node in ocean_node().node_tree.nodes]
+
+    assert bpy.ops.wave_scene.use_new_nodes() == {"FINISHED"}
+    assert not stock.held_back() and not bpy.ops.wave_scene.use_new_nodes.poll()
+    assert is_as_new(foam) and is_as_new(ocean_node(water.active_material).node_tree)
+    kept = bpy.data.node_groups["Wave Scene Foam (Edited)"]
+    assert kept.use_fake_user and kept.nodes["Mine"].inputs[2].default_value == pytest.approx(0.123)
+    assert ocean_node().inputs["Foam Color"].default_value[:] == (1, 0, 0, 1)
+
+
+@pytest.mark.parametrize("link", [False, True])
+def test_what_is_appended_or_linked_is_converted(folder, link):
+    add("sky").name = "Zenith"
+    with bpy.data.libraries.load(str(folder / "shot.blend"), link=link) as (_, wanted):
+        wanted.objects = ["Water", "Sky"]
+    for obj in wanted.objects:
+        bpy.context.scene.collection.objects.link(obj)
+    bpy.context.scene.frame_set(2)
+    water, sky = wanted.objects
+    assert water.wave_scene.format_version == BLEND_FORMAT
+    tree = ocean_node().node_tree
+    assert is_as_new(tree) and bool(tree.library) == link
+    assert all(bool(node.node_tree.library) == link for node in tree.nodes if node.type == "GROUP")
+    assert "'Zenith' is in use" in problem_of(sky)
+
+
+def test_a_bake_plays_as_it_did_and_is_not_stale(folder):
+    files = {path: path.read_bytes() for path in folder.rglob("*.pc2")}
+    scene = open_file(folder / "baked.blend")
+    assert state.is_baked(scene) and not state.staleness(scene)
+    assert_shows(folder / "baked.npz")
+    assert files and files == {path: path.read_bytes() for path in folder.rglob("*.pc2")}
+    bpy.ops.wave_scene.free_bake()
+    assert_shows(folder / "shot.npz")
+
+
+STALE = {
+    "Boat": lambda: setattr(bpy.data.objects["Boat"].location, "x", 3),
+    "Crate": lambda: setattr(bpy.data.objects["Crate"], "hide_render", True),
+    "camera": lambda: setattr(bpy.context.scene.camera.data, "lens", 80),
+    "picture size": lambda: setattr(bpy.context.scene.render, "resolution_x", 64),
+}
+
+
+@pytest.mark.parametrize("what", STALE)
+def test_a_bake_that_was_stale_still_is(folder, what):
+    assert what in state.staleness(edited(folder / "baked.blend", STALE[what], folder))
