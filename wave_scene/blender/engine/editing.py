@@ -42,21 +42,30 @@ def refresh(scene: Scene) -> None:
 def settle(scene: Scene, depsgraph: Depsgraph) -> None:
     """Make the present frame right after any edit. `depsgraph` is evaluated, and is no render's."""
     with quietly():
+        may_evaluate = _may_need_evaluation(Frame(scene, depsgraph))
+        if may_evaluate:
+            # Within a handler Blender has yet to clear its flags, and evaluating on top of them leaves stale
+            # meshes, or crashes. An update with nothing to do clears them.
+            depsgraph.update()
         maintain(admit(Frame(scene, depsgraph)))
         # Upkeep can start or stop a floater.
         frame = Frame(scene, depsgraph)
-        if watch_inputs(frame):
-            _evaluate_again(depsgraph)
-        if phases.prepare(frame):
-            _evaluate_again(depsgraph)
+        for write in (watch_inputs, phases.prepare):
+            if write(frame) and may_evaluate:
+                depsgraph.update()
         phases.animate(Frame(scene, depsgraph))
 
 
-def _evaluate_again(depsgraph: Depsgraph) -> None:
-    """Within a handler, Blender copies a changed scene again but leaves its bases unset, and later crashes."""
-    if depsgraph.id_type_updated("SCENE"):
-        depsgraph.scene.update_tag()
-    depsgraph.update()
+def _may_need_evaluation(frame: Frame) -> bool:
+    """Other add-ons' handlers see each evaluation, so a plain scene gets no more than Blender's own."""
+    layer = frame.depsgraph.view_layer
+    return any(
+        bone
+        or (has_mesh and obj.animation_data)
+        or pose_offset.may_follow_others(obj)
+        or not obj.visible_get(view_layer=layer)
+        for obj, bone, has_mesh in frame.inputs
+    )
 
 
 def maintain(frame: Frame) -> None:
