@@ -135,7 +135,9 @@ _ObjectSettings = _group_class(
             description="The layout of the stored settings", options={"HIDDEN"}, update=_on_new_kind
         ),
         "serial": props.IntProperty(description="Older parts come first", options={"HIDDEN"}),
-        "is_baked": props.BoolProperty(description="Plays from a bake, not live", options={"HIDDEN"}),
+        "is_baked": props.BoolProperty(
+            description="Plays from a bake, not live", options={"HIDDEN"}, update=_on_new_kind
+        ),
         **{
             name: props.PointerProperty(type=group, override={"LIBRARY_OVERRIDABLE"})
             for name, group in _GROUPS.items()

@@ -21,7 +21,7 @@ from .part import Input, Part
 
 Value = TypeVar("Value")
 
-_TIMELESS = ("_members", "listed", "_by_part", "children", "_in_rendered_layers", "inputs")
+_TIMELESS = ("_members", "listed", "_by_part", "children", "_in_rendered_layers", "other_inputs")
 
 
 class Frame:
@@ -83,32 +83,40 @@ class Frame:
         return found
 
     @cached_property
+    def baked(self) -> set[Object]:
+        return {obj for obj, entry in self.listed if entry.is_baked}
+
+    @cached_property
+    def _member_set(self) -> set[Object]:
+        return set(self._members[0])
+
+    @cached_property
     def children(self) -> dict[Object, list[Object]]:
         return family_tree()
 
     @cached_property
-    def _in_rendered_layers(self) -> set[Object] | None:
-        return roster.in_rendered_layers(self.scene, self._members[1])
+    def _in_rendered_layers(self) -> set[Object]:
+        found = roster.in_rendered_layers(self.scene, self._members[1])
+        return self._member_set if found is None else found
 
     def objects(self, part: Part[Any]) -> list[Object]:
         return self._by_part[part]
 
     def live(self, part: Part[Any]) -> list[Object]:
         """The objects that a frame writes, which includes those that have no effect on others."""
-        return [obj for obj in self.objects(part) if obj.mode != "EDIT" and not obj.wave_scene.is_baked]
+        return [obj for obj in self.objects(part) if obj.mode != "EDIT" and obj not in self.baked]
 
     def has(self, obj: Object) -> bool:
         """A setting that names a deleted object keeps it in the file, but not in the scene."""
-        return obj in self.memo("members", lambda: set(self._members[0]))
+        return obj in self._member_set
 
     def is_in_rendered_layer(self, obj: Object) -> bool:
-        found = self._in_rendered_layers
-        return self.has(obj) if found is None else obj in found
+        return obj in self._in_rendered_layers
 
     def renders(self, obj: Object) -> bool:
         """Whether a view layer that renders shows `obj`. What the viewport hides makes no difference."""
         is_hidden = self.value(obj, "hide_render") if obj.animation_data else obj.hide_render
-        return not is_hidden and self.is_in_rendered_layer(obj)
+        return not is_hidden and obj in self._in_rendered_layers
 
     def may_render(self, obj: Object) -> bool:
         """Whether it renders on some frame, for what must not depend on the frame."""
@@ -129,12 +137,17 @@ class Frame:
         return [(part, obj) for obj, entry in self.listed for part in entry.parts if part in parts]
 
     @cached_property
+    def other_inputs(self) -> list[Input]:
+        """What the parts read besides their own objects."""
+        found = [
+            item for part in registry.parts for obj in self.objects(part) for item in part.inputs(obj, self)
+        ]
+        return [*map(Input, self.cameras), *found] if any(self._by_part.values()) else []
+
+    @property
     def inputs(self) -> list[Input]:
         """All that the parts read on a frame."""
-        parts = [(part, obj) for part in registry.parts for obj in self.objects(part)]
-        own = [obj for obj, entry in self.listed if entry.parts]
-        others = [item for part, obj in parts for item in part.inputs(obj, self)]
-        return [*map(Input, [*own, *self.cameras] if own else ()), *others]
+        return [*(Input(obj) for obj, entry in self.listed if entry.parts), *self.other_inputs]
 
     # The camera and its shutter.
 
@@ -231,7 +244,8 @@ class OtherFrame(Frame):
         def read() -> Any:
             paths = {curve.data_path for curve in all_curves(obj)}
             animated = [name for name in declarations(part.settings_type) if part.path + name in paths]
-            return replace(part.read(obj), **{name: self.value(obj, part.path + name) for name in animated})
+            present: Any = part.read(obj)
+            return replace(present, **{name: self.value(obj, part.path + name) for name in animated})
 
         return self.memo((part.name, obj), read)
 

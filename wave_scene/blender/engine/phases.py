@@ -2,7 +2,7 @@
 
 from . import pose_offset, problems, registry
 from .frame import Frame
-from .part import Part, Phase, check_format
+from .part import Input, Part, Phase, check_format
 from .quiet import quietly
 
 
@@ -12,7 +12,8 @@ def prepare(frame: Frame) -> bool:
     Returns whether anything was written.
     """
     with quietly():
-        is_written = pose_offset.expose_rest_poses(frame.inputs, frame.scene)
+        followers = [Input(obj) for obj in frame.all_objects if pose_offset.may_follow_others(obj)]
+        is_written = pose_offset.expose_rest_poses([*followers, *frame.other_inputs], frame.scene)
         return prepare_parts(frame) or is_written
 
 

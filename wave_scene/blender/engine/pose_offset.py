@@ -86,8 +86,7 @@ def is_plain(obj: Object) -> bool:
 def may_follow_others(obj: Object | None) -> bool:
     """A quick test of whether anything but keyframes and parents moves `obj`."""
     while obj:
-        animation = obj.animation_data
-        if not is_plain(obj) or (animation and animation.drivers):
+        if not is_plain(obj) or (obj.animation_data and obj.animation_data.drivers):
             return True
         obj = obj.parent
     return False

@@ -17,6 +17,7 @@ class Entry(NamedTuple):
     rank: tuple[float, int]
     parts: tuple[Part[Any], ...]
     format_version: int
+    is_baked: bool
 
 
 # By session_uid; None for an object with no settings.
@@ -29,12 +30,14 @@ def _entry(obj: Object) -> Entry | None:
         return None
     settings = obj.wave_scene
     parts = () if is_newer(obj) else tuple(registry.parts_on(obj))
-    return Entry((settings.serial or math.inf, obj.session_uid), parts, settings.format_version)
+    return Entry(
+        (settings.serial or math.inf, obj.session_uid), parts, settings.format_version, settings.is_baked
+    )
 
 
 def members(scene: Scene) -> tuple[list[Object], list[Object]]:
     """The objects of the scene, its background scenes and instanced collections; and the instancers."""
-    objects = [obj for shown in _with_backgrounds(scene) for obj in shown.objects.values()]
+    objects: list[Any] = [obj for shown in _with_backgrounds(scene) for obj in shown.objects.values()]
     instancers, collections = [], set()
     for obj in objects:
         if instanced := obj.instance_collection:

@@ -33,7 +33,8 @@ def owned(
     blocks: Any, key: str, make: Callable[[str], Block], fits: Callable[[Block], bool] = lambda _block: True
 ) -> Block:
     """The shared datablock made for `key`, made now if need be. A stamp finds it, as names can change."""
-    for block in (*_preferred, *(block for block in blocks if not block.library)):
+    candidates: list[Any] = [*_preferred, *(block for block in blocks if not block.library)]
+    for block in candidates:
         if key_of(block) == key and fits(block):
             return block
     return stamp(make(key), key)

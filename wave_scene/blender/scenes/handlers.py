@@ -28,10 +28,11 @@ def before_frame(scene: Scene) -> None:
     frame = Frame(scene)
     if not frame.listed:
         return
-    frame = editing.admit(frame)
+    inputs: list[Any] = [(entry, obj.animation_data is None) for obj, entry in frame.listed]
+    inputs += [(obj.session_uid, bone, has_mesh) for obj, bone, has_mesh in frame.other_inputs]
     # A script can add objects and change the frame with no update in between.
-    inputs = [(obj.session_uid, obj.animation_data is None, *rest) for obj, *rest in frame.inputs]
     if _inputs.get(scene.session_uid) != inputs:
+        frame = editing.admit(frame)
         editing.watch_inputs(frame)
         _inputs[scene.session_uid] = inputs
     ahead = OtherFrame(frame, frame.number)

@@ -25,7 +25,7 @@ def lod_center(target: Object, frame: Frame, level: float) -> tuple[float, float
     # Vertices must not change lattice points within one picture, or motion blur would smear them.
     frame = frame.exposure
     matrix = frame.rest_matrix(target)
-    x, y, z = matrix.translation
+    x, y, z = matrix.translation[:]
     if target.type == "CAMERA" and target.data.type != "PANO":
         half_view = 0.0 if target.data.type == "ORTHO" else _half_view(target, frame)
         reach = float(smoothstep(_NORMAL_LENS, _LONG_LENS, half_view))

@@ -10,7 +10,7 @@ from ....core.errors import WaveSceneError
 from ....core.floating.settings import FloaterSettings
 from ...engine import pose_offset, problems
 from ...engine.frame import Frame
-from ...engine.part import NO_ROLE, Input, Part, Phase
+from ...engine.part import Input, Part, Phase
 from ...world.bodies import Buoyancy
 from ...world.wetness import set_waterline
 from . import hulls, rest_pose, rigs
@@ -96,22 +96,24 @@ class Floater(Part[FloaterSettings], Buoyancy):
             for obj in frame.objects(self):
                 problems.report(obj, error, "state", self.name)
             return
+        with_role = {obj for obj, entry in frame.listed if len(entry.parts) > 1}
         ashore = set(frame.objects(self))
         for group in groups.values():
             ashore.difference_update(group.objects)
             # What is sunk or stranded has the water's own level, and not that of its waterplane.
             waterlines = np.where(group.poses.is_afloat, group.poses.pivots[:, 2], group.levels).tolist()
             for obj, offset, waterline in zip(group.objects, group.offsets(frame), waterlines, strict=True):
-                _place(obj, offset, waterline, frame)
+                _place(obj, offset, waterline, frame, with_role)
         for obj in ashore:
-            _place(obj, Matrix.Identity(4), None, frame)
+            _place(obj, Matrix.Identity(4), None, frame, with_role)
 
 
-def _place(obj: Object, offset: Matrix, waterline: float | None, frame: Frame) -> None:
-    settings = obj.wave_scene
-    if not settings.is_baked:
+def _place(
+    obj: Object, offset: Matrix, waterline: float | None, frame: Frame, with_role: set[Object]
+) -> None:
+    if obj not in frame.baked:
         pose_offset.apply(obj, offset, frame.rest_matrix)
-        if settings.role != NO_ROLE:
+        if obj in with_role:
             set_waterline(obj, waterline, _SPLASH_HEIGHT)
 
 

@@ -71,7 +71,7 @@ def wet_the_ground(frame: Frame) -> None:
     """A ground shows one waterline: that of the lowest ocean on it."""
     oceans = [surface for surface in water.surfaces(frame) if isinstance(surface, OceanSurface)]
     for _, obj in frame.carrying(Ground):
-        if obj.wave_scene.is_baked:
+        if obj in frame.baked:
             continue
         above = [surface for surface in oceans if obj in surface.grounds]
         if lowest := min(above, key=lambda surface: surface.level, default=None):

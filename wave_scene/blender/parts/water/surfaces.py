@@ -46,7 +46,7 @@ class LevelSurface(Surface):
 
     def viewer(self) -> tuple[float, float]:
         if not self.is_endless:
-            return self.matrix.translation.xy[:]
+            return self.matrix.translation.x, self.matrix.translation.y
         target = named(self.obj, "follow", self._frame) or self._frame.camera or self.obj
         return lod_center(target, self._frame, self.level)
 
