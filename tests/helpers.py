@@ -80,18 +80,16 @@ def render(engine="cycles", size=(64, 36), samples=4):
 
 def appearance(obj):
     """What a frame has made of an object: its pose, its points' attributes, its uniforms and its light."""
-    return _appearance(obj, evaluated(obj))
+    return _appearance(evaluated(obj))
 
 
-def _appearance(obj, shown):
-    found = {"pose": np.array(shown.matrix_world)} | {
-        name: np.array(obj[name]) for name in uniform_names(obj)
-    }
-    if obj.type == "MESH" and shown.data.vertices:
+def _appearance(obj):
+    found = {"pose": np.array(obj.matrix_world)} | {name: np.array(obj[name]) for name in uniform_names(obj)}
+    if obj.type == "MESH" and obj.data.vertices:
         names = ("position", "foam", "radius", "opacity", "wave_rest", "wave_shallows")
-        found |= {name: meshes.read(shown.data, name) for name in names if name in shown.data.attributes}
+        found |= {name: meshes.read(obj.data, name) for name in names if name in obj.data.attributes}
     if obj.type == "LIGHT":
-        found["light"] = np.array([shown.data.energy, *shown.data.color])
+        found["light"] = np.array([obj.data.energy, *obj.data.color])
     return found
 
 
@@ -130,7 +128,7 @@ def rendered_layers(first, last=None):
 
         def render(self, depsgraph):
             shown = (item.object for item in depsgraph.object_instances if not item.is_instance)
-            layers[depsgraph.view_layer.name] = {obj.name: _appearance(obj, obj) for obj in shown}
+            layers[depsgraph.view_layer.name] = {obj.name: _appearance(obj) for obj in shown}
 
     with contextlib.ExitStack() as undo:
         bpy.utils.register_class(Probe)

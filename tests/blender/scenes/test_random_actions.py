@@ -289,8 +289,10 @@ class User:
     def render(self):
         """Every view layer must get the same objects, and the floaters that the viewport shows."""
         scene = bpy.context.scene
-        if not scene.camera or self._random.random() < 0.5:
+        if self._random.random() < 0.6:
             raise NothingToDoError
+        if not scene.camera:
+            add_camera((*self._place()[:2], 5))
         seen = {obj.name: {"pose": appearance(obj)["pose"]} for obj in shown_objects(scene)}
         for layer, objects in rendered_layers(scene.frame_current).items():
             for name in objects.keys() & seen.keys():
