@@ -6,14 +6,20 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from tests.helpers import attribute, set_up_render
+from tests.helpers import attribute, exclude, set_up_render
 from tools.in_blender import screen
 from wave_scene.blender.engine.part import with_role
+from wave_scene.blender.scenes import handlers
 
 
 def keep_view_solid(*_arguments):
     # Without a GPU, the materials take a minute to compile.
     screen.view().spaces.active.shading.type = "SOLID"
+
+
+def acting(scene):
+    """As of the last time that the add-on settled the scene."""
+    return [uid for uid, acts in handlers._states[scene.session_uid][3] if all(acts)]
 
 
 def steps():
@@ -33,6 +39,15 @@ def steps():
     assert not np.allclose(attribute(water), before)
     screen.xdotool("key", "space")
     yield from screen.until(lambda: not bpy.context.window_manager.windows[0].screen.is_animation_playing)
+
+    # Only the message bus tells of this change.
+    island = with_role(scene, "TERRAIN")[0]
+    exclude(island)
+    scene.view_layers.new("Land")
+    yield 0.5
+    yield from screen.until(lambda: island.session_uid in acting(scene))
+    scene.view_layers["Land"].use = False
+    yield from screen.until(lambda: island.session_uid not in acting(scene))
 
     folder = Path(sys.argv[1])
     scene.render.filepath = f"{folder}/"

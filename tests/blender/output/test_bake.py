@@ -362,3 +362,16 @@ def test_a_point_cache_stores_each_run_of_samples_once(tmp_path_factory, values)
     assert stored[numbers].tolist() == values
     assert np.diff(stored).all()
     assert np.fromfile(cache.path, "<i4", 8)[[4, 7]].tolist() == [2, len(stored)]
+
+
+def test_a_cancelled_second_bake_leaves_no_false_sculpting(shot):
+    scene, terrain = bpy.context.scene, add("terrain", resolution=16, size=60, erosion=0)
+    key(terrain.wave_scene.terrain, "height", {1: 8.0, 4: 16.0})
+    scene.frame_set(2)
+    live = attribute(terrain)
+    bpy.ops.wave_scene.bake()
+    work = state.baking(scene, bpy.context.view_layer)
+    next(work)
+    work.close()
+    bpy.ops.wave_scene.free_bake()
+    np.testing.assert_allclose(attribute(terrain), live, atol=1e-4)

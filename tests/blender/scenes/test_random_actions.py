@@ -204,6 +204,8 @@ class User:
             scene.view_layers.new("Second")
         bpy.context.window.view_layer = self._random.choice(scene.view_layers[:])
         scene.view_layers[1].use = self._random.random() < 0.8
+        # In a window the message bus does this; click_and_play.py tests that.
+        scene.update_tag()
 
     def collect(self):
         obj, collections = self._pick(lambda obj: not obj.rigid_body), bpy.context.scene.collection.children

@@ -154,6 +154,17 @@ def _on_render_end(*_arguments: Any) -> None:
     _rendered_number = None
 
 
+def _subscribe() -> None:
+    """Blender makes no update when a view layer's Use for Rendering changes. A load unsubscribes."""
+    bpy.msgbus.clear_by_owner(_subscribe)
+    bpy.msgbus.subscribe_rna(
+        key=(bpy.types.ViewLayer, "use"),
+        owner=_subscribe,
+        args=(),
+        notify=lambda: bpy.context.scene.update_tag(),
+    )
+
+
 @persistent
 def _on_replaced_data(*_arguments: Any) -> None:
     caches.reset()
@@ -167,6 +178,7 @@ def _on_import(*_arguments: Any) -> None:
 @persistent
 def _on_load(*_arguments: Any) -> None:
     caches.reset()
+    _subscribe()
     if migrations.migrate():
         # A render from the command line may begin with no update to do this.
         for scene in sorted(bpy.data.scenes, key=lambda scene: scene == bpy.context.scene):
@@ -188,8 +200,10 @@ HANDLERS = (
 def register() -> None:
     # The file may have changed while the add-on was off.
     caches.reset()
+    _subscribe()
 
 
 def unregister() -> None:
+    bpy.msgbus.clear_by_owner(_subscribe)
     _cancel_recording()
     clear_all()

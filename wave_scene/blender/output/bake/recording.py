@@ -44,11 +44,12 @@ def frame_kept(scene: Scene) -> Iterator[None]:
 @contextlib.contextmanager
 def restored_on_failure(objects: list[Object], scene: Scene) -> Iterator[None]:
     """What does not change is in no cache, so an earlier bake needs it back as it was."""
-    found = channels.mesh_channels(objects)
     arrays = {
-        (item.obj.data, name): meshes.read(item.obj.data, name)
-        for item in found
-        for name, _ in item.attributes
+        (mesh, item.name): meshes.read(mesh, item.name)
+        for mesh in {channel.obj.data for channel in channels.mesh_channels(objects)}
+        # Hidden ones too, in which a part keeps what it last wrote.
+        for item in mesh.attributes
+        if item.domain == "POINT" and item.data_type in ("FLOAT", "FLOAT2", "FLOAT_VECTOR")
     }
     # A part notes on its mesh what the attributes were made from, to spare itself writing them again.
     notes = {(mesh, key): text for mesh, _ in arrays for key, text in mesh.items() if isinstance(text, str)}
