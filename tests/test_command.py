@@ -56,6 +56,28 @@ def test_a_built_file_renders_to_a_picture_and_stays_as_it_was(tmp_path):
     assert sorted(os.listdir()) == sorted([AWKWARD, blend.name, "crate.json", "plain.png"])
 
 
+def test_a_file_is_replaced_only_if_the_command_rendered_it_or_is_told_to():
+    for name in ("shot.blend", "a.png"):
+        Path(name).write_text("mine")
+    succeed("build", "crate.json", "-o", "shot.blend", "--overwrite")
+    succeed("render", "shot.blend", "-o", "a.png", *SMALL, "--overwrite")
+    succeed("render", "shot.blend", "-o", "a.png", *SMALL, "--size", "24x14")
+    assert read_picture(Path("a.png").absolute()).shape == (14, 24, 3)
+
+
+def test_a_stale_bake_is_reported(scene, tmp_path):
+    scene.frame_end = 1
+    bpy.ops.wave_scene.add_water_scene(filepath=str(tmp_path / "crate.json"))
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+    scene.render.resolution_x, scene.render.resolution_y = 48, 28
+    bpy.ops.wave_scene.bake()
+    scene.objects["Crate"].location.x = 2
+    bpy.ops.wm.save_mainfile()
+    assert (
+        "'Crate' has changed since the bake" in succeed("render", "shot.blend", "-o", "a.png", *SMALL).stderr
+    )
+
+
 def test_a_folder_gets_numbered_frames_that_move(tmp_path):
     succeed("render", "crate.json", "-o", "frames", "--frames", "9-10", *SMALL)
     assert sorted(os.listdir("frames")) == ["0009.png", "0010.png"]
@@ -87,11 +109,13 @@ def test_a_video_of_odd_size_is_rounded_up(tmp_path):
         ("render classic -o a.png --size 0x100", "from 4 to 16384"),
         ("render classic -o a.png --samples 0", "from 1 to"),
         ("build crate.json -o crate.json", "ends in .blend"),
+        ("build crate.json -o broken.blend", "--overwrite"),
+        ("render crate.json -o mine.png", "--overwrite"),
         ("build broken.blend -o broken.blend", "takes a preset"),
     ],
 )
 def test_a_mistake_gets_a_clear_error_and_writes_nothing(arguments, message):
-    for name in ("broken.blend", "broken.json"):
+    for name in ("broken.blend", "broken.json", "mine.png"):
         Path(name).write_text("nonsense")
     before = {path: path.read_bytes() for path in Path().iterdir()}
     result = run(*arguments.split())

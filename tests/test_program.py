@@ -42,7 +42,7 @@ def test_the_zip_installs_and_leaves_nothing_behind(tmp_path, monkeypatch):
         *("LICENSE", "README.md", "__init__.py", "blender_manifest.toml"),
         *("presets", "textures", "wave_scene", "wheels"),
     }
-    assert not [name for name in names if "__pycache__" in name]
+    assert not [name for name in names if "__pycache__" in name or name.endswith(("/cli.py", "/commands.py"))]
 
     blender("--command", "extension", "install-file", "--repo", "user_default", archive)
     blender("-b", "--python-exit-code", 1, "-P", SCRIPTS / "use_extension.py", "--", f"{tmp_path}/frames/")

@@ -53,6 +53,10 @@ def _parser() -> argparse.ArgumentParser:
     build = commands.add_parser("build", help="save a preset as a .blend")
     build.add_argument("source", metavar="PRESET", help="a preset's name or a .json")
     build.add_argument("-o", "--output", metavar="FILE.blend", required=True, help="the file to write")
+    for command in (render, build):
+        command.add_argument(
+            "--overwrite", action="store_true", help="replace a file of yours that is in the way"
+        )
     commands.add_parser("presets", help="list the presets")
     return parser
 
@@ -71,10 +75,18 @@ def _run(options: argparse.Namespace) -> None:
     if options.command == "presets":
         commands.list_presets()
     elif options.command == "build":
-        commands.build(options.source, Path(options.output).absolute())
+        commands.build(options.source, Path(options.output).absolute(), options.overwrite)
     else:
         samples = options.samples and options.samples[0]
-        commands.render(options.source, options.output, options.frames, options.engine, options.size, samples)
+        commands.render(
+            options.source,
+            options.output,
+            options.frames,
+            options.engine,
+            options.size,
+            samples,
+            options.overwrite,
+        )
 
 
 def main() -> NoReturn:

@@ -15,7 +15,7 @@ from bpy.types import Scene
 from tqdm import tqdm
 
 from .blender.lib import versions
-from .blender.output.render import checks, devices, movie
+from .blender.output.render import checks, devices, ledger, movie
 from .blender.output.render.job import Job
 from .blender.output.render.outputs import Outputs, numbered_frames
 from .blender.scenes import preset_library, presets
@@ -35,11 +35,13 @@ def list_presets() -> None:
         print(f"{name:{max(map(len, paths))}}  {description}")
 
 
-def build(source: str, output: Path) -> None:
+def build(source: str, output: Path, overwrite: bool) -> None:
     if output.suffix != ".blend" or output.is_dir():
         raise WaveSceneError(f"The output must be a file that ends in .blend, not '{output.name}'.")
     if _is_blend(source):
         raise WaveSceneError("build takes a preset, not a .blend. `wave-scene presets` lists them.")
+    if output.exists() and not overwrite:
+        raise WaveSceneError(f"{output} exists already. Choose another name, or add --overwrite.")
     _load(source)
     output.parent.mkdir(parents=True, exist_ok=True)
     with _blender_operator():
@@ -54,6 +56,7 @@ def render(
     engine: str | None,
     size: tuple[int, ...] | None,
     samples: int | None,
+    overwrite: bool,
 ) -> None:
     target, kind = Path(output).absolute(), _kind_of(output)
     if frames and frames[0] > frames[-1]:
@@ -75,6 +78,8 @@ def render(
         else:
             outputs = Outputs({scene.frame_start: target} if kind else numbered_frames(scene, target))
         _refuse_inputs(source, [target, *outputs.frames.values()])
+        if not overwrite:
+            _refuse_others_files([target, *outputs.frames.values()])
         with _blender_operator():
             job = Job(scene, outputs, keep_finished=False)
         _follow(job)
@@ -147,8 +152,8 @@ def _set_format(scene: Scene, *, is_movie: bool) -> None:
 
 def _review(scene: Scene) -> None:
     for key, problem in checks.problems(scene).items():
-        # The command chooses the output itself, and the render reports broken parts.
-        if key not in ("OUTPUT", "PART") and not checks.CHECKS[key].stops_render:
+        # The command chooses the output itself, and the render reports broken parts and a stale bake.
+        if key not in ("OUTPUT", "PART", "BAKE") and not checks.CHECKS[key].stops_render:
             _warn(problem)
 
 
@@ -157,6 +162,15 @@ def _refuse_inputs(source: str, targets: list[Path]) -> None:
     for target in targets:
         if target.is_file() and target.resolve() in inputs:
             raise WaveSceneError(f"The scene is made from {target}. Choose another output.")
+
+
+def _refuse_others_files(targets: list[Path]) -> None:
+    rendered = ledger.Ledger(ledger.folder())
+    for target in targets:
+        if target.is_file() and rendered.key_of(target) is None:
+            raise WaveSceneError(
+                f"{target} is no render of this command's. Choose another output, or add --overwrite."
+            )
 
 
 def _follow(job: Job) -> None:

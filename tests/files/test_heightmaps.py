@@ -1,5 +1,6 @@
 import csv
 import gzip
+import json
 import zipfile
 
 import bpy
@@ -381,3 +382,26 @@ def test_export_spares_a_file_of_the_users(scene, tmp_path):
     with pytest.raises(RuntimeError, match="would overwrite"):
         bpy.ops.wave_scene.export_heightmap(filepath=str(tmp_path / "a.png"))
     assert [path.name for path in tmp_path.iterdir()] == ["a_type.png"]
+
+
+def test_an_export_keeps_a_side_file_that_was_retouched(scene, tmp_path):
+    add("terrain", resolution=16)
+    bpy.ops.wave_scene.export_heightmap(filepath=str(tmp_path / "a.png"))
+    bpy.ops.wave_scene.export_heightmap(filepath=str(tmp_path / "a.png"))
+    (tmp_path / "a_type.png").write_text("retouched")
+    for name in ("a.png", "a.raw"):
+        with pytest.raises(RuntimeError, match=r"would overwrite 'a_type\.png'"):
+            bpy.ops.wave_scene.export_heightmap(filepath=str(tmp_path / name))
+    assert (tmp_path / "a_type.png").read_text() == "retouched"
+    bpy.ops.wave_scene.export_heightmap(filepath=str(tmp_path / "a.raw"), overwrite=True)
+    assert (tmp_path / "a_type.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_engine_picks_the_format(scene, tmp_path):
+    add("terrain", resolution=16)
+    for engine, name in (("UNITY", "unity.raw"), ("GODOT", "godot.exr"), ("UNREAL", "unreal.png")):
+        bpy.ops.wave_scene.export_heightmap(filepath=str(tmp_path / engine.lower()), engine=engine)
+        assert (tmp_path / name).is_file()
+    bpy.ops.wave_scene.export_heightmap(filepath=str(tmp_path / "bare.r16"), engine="UNREAL")
+    assert json.loads((tmp_path / "bare.json").read_text()) == {"width": 127, "height": 127, "bbp": 16}
+    assert not list(tmp_path.glob(".*"))

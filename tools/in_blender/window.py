@@ -15,6 +15,7 @@ from pathlib import Path
 import bpy
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
+sys.path += map(str, Path(__file__).resolve().parents[2].glob("wheels/*.whl"))
 
 import wave_scene
 from tools.in_blender import screen

@@ -23,18 +23,20 @@ if ((tasks != SLURM_ARRAY_TASK_COUNT)); then
     echo "The array must be one range without gaps, such as --array=0-9." >&2
     exit 2
 fi
-frames=$((10#$3 - 10#$2 + 1))
-start=$((10#$2 + frames * task / tasks))
-end=$((10#$2 + frames * (task + 1) / tasks - 1))
-# More tasks than frames.
-((start <= end)) || exit 0
+export FIRST=$((10#$2)) LAST=$((10#$3)) TASK=$task TASKS=$tasks
 
 # Without the add-on, Blender would render frozen water and report success.
 guard='import bpy, os
 assert os.environ.get("BAKED") == "1" or hasattr(bpy.types.Object, "wave_scene"), "Wave Scene is not enabled here"
 assert not bpy.context.scene.render.is_movie_format, "Set the output to pictures"
 # A task that is run again may have left half a frame.
-bpy.context.scene.render.use_overwrite = True'
+bpy.context.scene.render.use_overwrite = True
+first, last, task, tasks = (int(os.environ[name]) for name in ("FIRST", "LAST", "TASK", "TASKS"))
+frames = range(first, last + 1, bpy.context.scene.frame_step)
+share = frames[len(frames) * task // tasks : len(frames) * (task + 1) // tasks]
+# More tasks than frames.
+share or os._exit(0)
+bpy.context.scene.frame_start, bpy.context.scene.frame_end = share[0], share[-1]'
 
 exec "${BLENDER:-blender}" -b "$1" --threads "${SLURM_CPUS_PER_TASK:-0}" \
-    --python-exit-code 1 --python-expr "$guard" -s "$start" -e "$end" -a
+    --python-exit-code 1 --python-expr "$guard" -a

@@ -7,7 +7,6 @@ from typing import Any
 
 import bpy
 
-from ..blender.lib import write_access
 from ..blender.output.render import safety
 from ..blender.scenes import handlers
 from . import (
@@ -27,7 +26,7 @@ from . import (
 
 _MODULES: tuple[Any, ...] = (
     *(properties, add_parts, scenes, sky, nodes, panels, water, terrain, floating),
-    *(handlers, rendering, safety, baking, exporting, write_access),
+    *(handlers, rendering, safety, baking, exporting),
 )
 
 

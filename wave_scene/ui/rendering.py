@@ -6,7 +6,7 @@ import bpy
 from bpy.props import EnumProperty
 from bpy.types import Context, Operator, Panel, UILayout
 
-from ..blender.output.render import checks
+from ..blender.output.render import checks, devices
 from ..blender.output.render.job import Job
 from ..blender.output.render.outputs import scene_outputs
 from ..core.errors import WaveSceneError
@@ -34,8 +34,8 @@ def _watch() -> float | None:
 
 def _outcome(job: Job) -> str:
     place = job.outputs.movie or next(iter(job.outputs.frames.values())).parent
-    kept = f" and kept {job.kept} from before" if job.kept else ""
-    return job.progress.error or f"Rendered {job.progress.total - job.kept} frames{kept}: {place}"
+    kept = f" and kept {job.progress.kept} from before" if job.progress.kept else ""
+    return job.progress.error or f"Rendered {job.progress.total - job.progress.kept} frames{kept}: {place}"
 
 
 def _finish(text: str, icon: str) -> None:
@@ -46,7 +46,7 @@ def _finish(text: str, icon: str) -> None:
 
 
 class WAVE_SCENE_OT_render_in_background(Action, Operator):
-    """Render the animation in a separate Blender while you work on. Finished frames are kept, not redone"""
+    """Render the animation in a separate Blender while you work on, carrying on where it stopped"""
 
     bl_idname = "wave_scene.render_in_background"
     bl_label = "Render in Background"
@@ -106,6 +106,23 @@ class WAVE_SCENE_OT_fix_render(Action, Operator):
         checks.fix(context.scene, self.check)
 
 
+class WAVE_SCENE_OT_use_gpu(Action, Operator):
+    """Look for a GPU that Cycles can use, and render this scene on it"""
+
+    bl_idname = "wave_scene.use_gpu"
+    bl_label = "Use GPU"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        cls.poll_message_set("Choose Cycles as the engine first")
+        return context.scene.render.engine == "CYCLES"
+
+    def run(self, context: Context) -> None:
+        if not devices.best_backend():
+            raise WaveSceneError("Cycles found no GPU that it can use. Check the driver, or keep to the CPU.")
+        devices.use_gpu(context.scene)
+
+
 def _draw_progress(layout: UILayout, job: Job) -> None:
     progress = job.progress
     text = "Making the video" if progress.is_encoding else f"{int(progress.done)} of {progress.total} frames"
@@ -129,6 +146,8 @@ class WAVE_SCENE_PT_render(SidebarPanel, Panel):
             box.operator("wave_scene.fix_render", text=checks.CHECKS[key].remedy).check = key
         column = layout.column(align=True)
         column.prop(render, "engine", text="")
+        if render.engine == "CYCLES" and not devices.known_gpus():
+            column.operator("wave_scene.use_gpu")
         column.prop(render, "filepath", text="")
         if _job:
             _draw_progress(layout, _job)
@@ -142,6 +161,7 @@ classes = (
     WAVE_SCENE_OT_render_in_background,
     WAVE_SCENE_OT_cancel_render,
     WAVE_SCENE_OT_fix_render,
+    WAVE_SCENE_OT_use_gpu,
     WAVE_SCENE_PT_render,
 )
 

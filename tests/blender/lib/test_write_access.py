@@ -1,15 +1,17 @@
+import threading
+import time
+
 import bpy
-import numpy as np
-from helpers import add, evaluated
+from helpers import add
+
+from wave_scene.blender.lib.write_access import despite_drawing
 
 
-def test_a_frame_is_written_while_blender_forbids_writes(scene):
+def test_another_thread_writes_once_the_ban_ends_and_leaves_none_behind(scene):
     """An operator's poll has the ban that the render's thread meets while the window draws."""
     crate = add("crate")
-    scene.frame_set(30)
-    expected = np.array(evaluated(crate).matrix_world)
-    scene.frame_set(1)
-    seen = []
+    writer = threading.Thread(target=despite_drawing, args=[lambda: setattr(crate, "pass_index", 7)])
+    refused = []
 
     class TEST_OT_banned(bpy.types.Operator):
         bl_idname = "test.banned"
@@ -20,11 +22,15 @@ def test_a_frame_is_written_while_blender_forbids_writes(scene):
             try:
                 crate.color = (0, 0, 0, 0)
             except AttributeError:
-                context.scene.frame_set(30)
-                seen.append(np.array(crate.matrix_world))
+                refused.append(True)
+            writer.start()
+            time.sleep(0.05)
             return False
 
     bpy.utils.register_class(TEST_OT_banned)
     bpy.ops.test.banned.poll()
+    writer.join()
     bpy.utils.unregister_class(TEST_OT_banned)
-    assert np.array_equal(seen, [expected])
+    assert refused and crate.pass_index == 7
+    crate.pass_index = 8
+    assert bpy.ops.wave_scene.add_crate() == {"FINISHED"}

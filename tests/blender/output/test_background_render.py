@@ -1,16 +1,19 @@
 import os
 import time
+import unittest.mock
 import wave
+from pathlib import Path
 
 import bpy
 import numpy as np
 import pytest
 from farm import assert_same_frames, read_frames, render_straight
-from helpers import add, add_camera, set_up_render
+from helpers import add, add_camera, exclude, keyframe, rendered, set_up_render
 
 from wave_scene.blender.lib import versions
 from wave_scene.blender.output.render.job import Job
 from wave_scene.blender.output.render.outputs import is_finished, publish, scene_outputs
+from wave_scene.blender.output.render.scene_key import scene_key
 
 AWKWARD = "50% of it's #1 é"
 
@@ -67,14 +70,16 @@ def test_unsaved_work_and_relative_paths_count_and_only_unfinished_frames_are_re
     sky.image.filepath = "//green.png"
     tree.links.new(sky.outputs[0], tree.nodes.new("ShaderNodeOutputWorld").inputs[0])
     expected = render_straight(tmp_path / "straight")
-    (out := home / "out").mkdir()
-    whole = (tmp_path / "straight/0002.png").read_bytes()
+    shot.render.filepath, out = "//out/", home / "out"
+    shot.frame_start, shot.frame_end = 2, 3
+    bpy.ops.wave_scene.render_in_background()
     (out / "0001.png").touch()
-    (out / "0002.png").write_bytes(whole)
-    (out / "0003.png").write_bytes(whole[:-20])
+    os.truncate(out / "0003.png", 99)
     before = stamps(out)
 
-    shot.render.filepath = "//out/"
+    shot.frame_start, shot.frame_end = 1, 4
+    shot.frame_set(3)
+    bpy.context.object.select_set(False)
     assert bpy.ops.wave_scene.render_in_background() == {"FINISHED"}
 
     assert_same_frames(read_frames(out), expected)
@@ -83,6 +88,83 @@ def test_unsaved_work_and_relative_paths_count_and_only_unfinished_frames_are_re
     assert sorted(os.listdir(out)) == ["0001.png", "0002.png", "0003.png", "0004.png"]
     assert sorted(os.listdir(home)) == ["green.png", "out", "shot.blend"]
     assert (bpy.data.filepath, (home / "shot.blend").read_bytes()) == (str(home / "shot.blend"), saved)
+
+
+def test_frames_of_an_earlier_scene_are_not_kept(shot, tmp_path):
+    shot.frame_end = 2
+    bpy.ops.wave_scene.render_in_background()
+    shot.render.resolution_x, shot.frame_end, shot.render.use_overwrite = 64, 3, False
+    before = stamps(tmp_path / "out")
+    with pytest.raises(RuntimeError, match=r"0001\.png is not a frame of the scene"):
+        bpy.ops.wave_scene.render_in_background()
+    assert stamps(tmp_path / "out") == before
+    shot.render.use_overwrite = True
+    bpy.ops.wave_scene.render_in_background()
+    assert read_frames(tmp_path / "out").shape == (3, 32, 64, 3)
+
+
+def nudge(owner, name, value):
+    return lambda scene: setattr(owner(scene), name, value)
+
+
+CHANGES = {
+    "setting": nudge(lambda scene: scene.objects["Water"].wave_scene.water, "render_resolution", 40),
+    "samples": nudge(lambda scene: scene.cycles, "samples", 9),
+    "exposure": nudge(lambda scene: scene.view_settings, "exposure", 1),
+    "lens": nudge(lambda scene: scene.camera.data, "lens", 20),
+    "vertex": nudge(lambda scene: scene.objects["Crate"].data.vertices[70], "co", (0, 0, 3)),
+    "node": nudge(
+        lambda scene: bpy.data.materials["Wave Scene Crate"].node_tree.nodes["Bump"].inputs[0],
+        "default_value",
+        0,
+    ),
+    "a later keyframe": nudge(
+        lambda scene: versions.fcurves(scene.camera)[0].keyframe_points[1], "co", (3, 50)
+    ),
+    "excluded": lambda scene: exclude(scene.objects["Crate"]),
+    "weight": lambda scene: scene.objects["Crate"].vertex_groups[0].add([5], 0.5, "REPLACE"),
+    "texture file": lambda scene: Path(bpy.data.images["Mine"].filepath_from_user()).write_bytes(b"other"),
+}
+
+
+def test_a_scenes_key_changes_with_all_that_renders_and_with_nothing_else(shot, tmp_path):
+    add("water", viewport_resolution=32, render_resolution=32)
+    add("sky")
+    shot.objects["Crate"].vertex_groups.new()
+    keyframe(shot.camera, "location", {1: 0, 3: 4}, 0)
+    bpy.data.images.new("Made", 2, 2).save_render(str(tmp_path / "mine.png"))
+    image = bpy.data.images.load(str(tmp_path / "mine.png"))
+    image.name, image.use_fake_user = "Mine", True
+
+    def key():
+        bpy.context.view_layer.update()
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+        bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
+        return scene_key(bpy.context.scene)
+
+    keys = [key()]
+    rendered(3)
+    bpy.context.scene.frame_set(4)
+    bpy.context.scene.frame_end, bpy.context.scene.cursor.location = 9, (1, 2, 3)
+    bpy.ops.object.select_all(action="SELECT")
+    bpy.context.view_layer.objects.active = bpy.data.objects["Crate"]
+    assert key() == keys[0]
+    for name, change in CHANGES.items():
+        change(bpy.context.scene)
+        keys.append(key())
+        assert keys[-1] != keys[-2], name
+
+
+def test_the_slurm_script_shares_out_the_frames_of_a_frame_step(shot):
+    shot.frame_step = 3
+    script = (Path(__file__).parents[3] / "tools/slurm/render_chunk.sbatch").read_text()
+    guard = compile(script.partition("guard='")[2].partition("'")[0], "guard", "exec")
+    frames = []
+    for task in range(3):
+        with unittest.mock.patch.dict(os.environ, FIRST="2", LAST="14", TASK=str(task), TASKS="3"):
+            exec(guard, {})
+        frames += range(shot.frame_start, shot.frame_end + 1, 3)
+    assert frames == [2, 5, 8, 11, 14]
 
 
 def test_a_killed_video_carries_on_and_matches_the_pictures(shot, tmp_path):
@@ -102,7 +184,7 @@ def test_a_killed_video_carries_on_and_matches_the_pictures(shot, tmp_path):
     shot.frame_end = 12
     job = Job(shot, scene_outputs(shot))
     wait(job)
-    assert job.kept >= 1
+    assert job.progress.kept >= 1
     assert (job.progress.error, job.progress.device) == ("", "Cycles on the CPU")
     frames = video_frames(tmp_path / "out/shot.mp4", tmp_path / "played")
     errors = np.abs(frames[:, None] - expected[None]).mean(axis=(2, 3, 4))

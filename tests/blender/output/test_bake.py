@@ -375,3 +375,57 @@ def test_a_cancelled_second_bake_leaves_no_false_sculpting(shot):
     work.close()
     bpy.ops.wave_scene.free_bake()
     np.testing.assert_allclose(attribute(terrain), live, atol=1e-4)
+
+
+def reshape_by_nodes(scene):
+    tree = scene.objects["Bed"].modifiers["Nodes"].node_group
+    tree.nodes["Transform"].inputs["Translation"].default_value.z = 1
+
+
+READ_BY_THE_BAKE = {
+    "a bed's vertex": lambda scene: setattr(scene.objects["Bed"].data.vertices[0].co, "z", -9),
+    "a bed's nodes": reshape_by_nodes,
+    "a bed's parent": lambda scene: setattr(scene.objects["Anchor"].location, "z", -1),
+    "a child's place": lambda scene: setattr(scene.objects["Cabin"].location, "x", 0.4),
+    "a child's modifier": lambda scene: scene.objects["Cabin"].modifiers.new("Array", "ARRAY"),
+    "a hull's shape key": lambda scene: setattr(
+        scene.objects["Buoy"].data.shape_keys.key_blocks[0].data[0].co, "z", -2
+    ),
+    "a hull left out": lambda scene: setattr(scene.objects["Buoy"], "hide_render", True),
+}
+
+
+def test_a_bake_is_stale_when_anything_that_it_read_has_changed(shot):
+    scene = bpy.context.scene
+    for name, z in (("Cabin", 1), ("Anchor", 0), ("Bed", -5)):
+        bpy.ops.mesh.primitive_cube_add(size=1, location=(0, 0, z))
+        bpy.context.object.name = name
+    bed, buoy, water = (scene.objects[name] for name in ("Bed", "Buoy", "Water"))
+    scene.objects["Cabin"].parent, bed.parent = buoy, scene.objects["Anchor"]
+    buoy.shape_key_add()
+    bpy.ops.node.new_geometry_nodes_modifier()
+    bed.modifiers[0].name = "Nodes"
+    bed.modifiers[0].node_group.nodes.new("GeometryNodeTransform").name = "Transform"
+    water.wave_scene.water.shore, water.wave_scene.water.terrain = False, bed
+    bpy.ops.wave_scene.bake()
+    save(shot / "shot.blend")
+    for name, change in READ_BY_THE_BAKE.items():
+        bpy.ops.wm.open_mainfile(filepath=str(shot / "shot.blend"))
+        bpy.context.scene.frame_set(3)
+        assert not state.staleness(bpy.context.scene)
+        change(bpy.context.scene)
+        bpy.context.view_layer.update()
+        assert "has changed since the bake" in state.staleness(bpy.context.scene), name
+
+
+def test_a_bake_stays_while_another_file_has_appended_its_objects(shot, tmp_path):
+    bpy.ops.wave_scene.bake()
+    save(shot / "shot.blend")
+    files = caches(shot)
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    bpy.ops.wm.append(directory=f"{shot}/shot.blend/Object/", filename="Water")
+    save(tmp_path / "elsewhere.blend")
+    bpy.ops.wm.open_mainfile(filepath=str(shot / "shot.blend"))
+    bpy.ops.wave_scene.free_bake()
+    save(shot / "shot.blend")
+    assert files and caches(shot) == files

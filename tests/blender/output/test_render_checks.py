@@ -3,7 +3,7 @@ import pytest
 from helpers import add, add_camera, set_up_render
 
 from wave_scene.blender.lib import meshes, versions
-from wave_scene.blender.output.render import checks
+from wave_scene.blender.output.render import checks, devices
 
 
 @pytest.fixture
@@ -52,7 +52,8 @@ SPOILERS = {
 
 
 @pytest.mark.parametrize("key", SPOILERS)
-def test_each_problem_is_found_and_its_button_fixes_it(sound, key):
+def test_each_problem_is_found_and_its_button_fixes_it(sound, key, tmp_path):
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
     SPOILERS[key](sound)
     bpy.context.view_layer.update()
     assert list(checks.problems(sound)) == [key]
@@ -77,6 +78,21 @@ def test_after_the_fixes_cycles_renders_with_this_build(sound):
         bpy.ops.wave_scene.fix_render(check=key)
     assert checks.problems(sound) == {}
     assert bpy.ops.render.render() == {"FINISHED"}
+
+
+def test_the_checks_start_no_driver_and_a_chosen_gpu_is_saved(sound, monkeypatch):
+    set_up_render("cycles")
+    sound.cycles.device = "GPU"
+    preferences = bpy.context.preferences
+    with monkeypatch.context() as patch:
+        for name in ("get_devices_for_type", "get_device_types"):
+            patch.setattr(
+                type(preferences.addons["cycles"].preferences), name, lambda *_: pytest.fail("Asked a driver")
+            )
+        assert checks.problems(sound) == {}
+    preferences.is_dirty = False
+    devices.choose("NONE", [])
+    assert preferences.is_dirty
 
 
 @pytest.fixture

@@ -205,6 +205,7 @@ class User:
         bpy.context.window.view_layer = self._random.choice(scene.view_layers[:])
         scene.view_layers[1].use = self._random.random() < 0.8
         # In a window the message bus does this; click_and_play.py tests that.
+        bpy.context.view_layer.update()
         scene.update_tag()
 
     def collect(self):

@@ -24,11 +24,11 @@ def admit(frame: Frame) -> Frame:
     return frame
 
 
-def watch_inputs(frame: Frame) -> bool:
-    """Returns whether Blender has more to evaluate. What is only measured is watched for edits to it."""
+def watch_inputs(frame: Frame) -> None:
+    """What is only measured is watched for edits to it."""
     parts = ((part, obj) for part in registry.parts for obj in frame.objects(part))
     measured = [Input(other) for part, obj in parts for other in part.measured(obj, frame)]
-    return watch.update(frame.scene, [*frame.inputs, *measured])
+    watch.update(frame.scene, [*frame.inputs, *measured])
 
 
 def refresh(scene: Scene) -> None:
@@ -51,7 +51,8 @@ def settle(scene: Scene, depsgraph: Depsgraph) -> None:
         # Upkeep can start or stop a floater.
         frame = Frame(scene, depsgraph)
         for write in (watch_inputs, phases.prepare):
-            if write(frame) and may_evaluate:
+            write(frame)
+            if may_evaluate:
                 depsgraph.update()
         phases.animate(Frame(scene, depsgraph))
 
@@ -107,9 +108,9 @@ def setting_changed(part: Part[Any], obj: Object, name: str) -> None:
             part.changed(obj, home, name)
             maintain_object(obj, home)
     except Exception as error:
-        problems.report(obj, error, "upkeep", part.name)
+        problems.report(obj, error, "setting", part.name)
         return
-    problems.clear(obj, "upkeep", part.name)
+    problems.clear(obj, "setting", part.name)
     for scene in scenes:
         refresh(scene)
 
@@ -121,7 +122,8 @@ def rebuild(obj: Object, scene: Scene) -> None:
     with quietly():
         part.build(obj, scene)
         maintain_object(obj, scene)
-    problems.clear(obj, "upkeep", part.name)
+    for step in ("setting", "upkeep"):
+        problems.clear(obj, step, part.name)
 
 
 def _own_mesh(part: Part[Any], obj: Object) -> None:

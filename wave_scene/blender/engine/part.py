@@ -117,9 +117,8 @@ class Part(Generic[Settings]):
         """What its frames read, besides the poses and settings of parts and cameras."""
         return ()
 
-    def prepare(self, obj: Object, frame: Frame) -> bool:
-        """Write what Blender must evaluate before other parts read it. Returns whether anything changed."""
-        return False
+    def prepare(self, obj: Object, frame: Frame) -> None:
+        """Write what Blender must evaluate before other parts read it."""
 
     def animate(self, obj: Object, frame: Frame) -> None:
         """Overwrite values for one frame. Makes no topology, attribute or datablock."""

@@ -6,25 +6,20 @@ from .part import Input, Part, Phase, check_format
 from .quiet import quietly
 
 
-def prepare(frame: Frame) -> bool:
-    """A handler's writes reach what depends on them one evaluation late, so these come before it.
-
-    Returns whether anything was written.
-    """
+def prepare(frame: Frame) -> None:
+    """A handler's writes reach what depends on them one evaluation late, so these come before it."""
     with quietly():
         followers = [Input(obj) for obj in frame.all_objects if pose_offset.may_follow_others(obj)]
-        is_written = pose_offset.expose_rest_poses([*followers, *frame.other_inputs], frame.scene)
-        return prepare_parts(frame) or is_written
+        pose_offset.expose_rest_poses([*followers, *frame.other_inputs], frame.scene)
+        prepare_parts(frame)
 
 
-def prepare_parts(frame: Frame) -> bool:
-    is_written = False
+def prepare_parts(frame: Frame) -> None:
     for part in registry.parts:
         if type(part).prepare is not Part.prepare:
             for obj in frame.live(part):
                 with problems.contained(obj, "state", part.name):
-                    is_written |= part.prepare(obj, frame)
-    return is_written
+                    part.prepare(obj, frame)
 
 
 def animate(frame: Frame) -> None:

@@ -106,8 +106,8 @@ def hides_rest_pose(obj: Object, scene: Scene) -> bool:
     return may_follow_others(obj) and bool(constraint_of(obj) or upstream(obj, scene))
 
 
-def expose_rest_poses(inputs: Iterable[tuple[Object, str, bool]], scene: Scene) -> bool:
-    """Clear the offsets that hide a rest pose which only Blender can work out. Returns whether any did.
+def expose_rest_poses(inputs: Iterable[tuple[Object, str, bool]], scene: Scene) -> None:
+    """Clear the offsets that hide a rest pose which only Blender can work out.
 
     Dividing the last frame's offsets out instead would leave errors that depend on the order of frames.
     """
@@ -118,8 +118,9 @@ def expose_rest_poses(inputs: Iterable[tuple[Object, str, bool]], scene: Scene) 
             if constraint_of(obj) and not (bone or obj.wave_scene.is_baked or obj.library):
                 _set_reset(obj, bool(others) and not has_offset(obj.parent))
             in_the_way += [obj, *others]
-    cleared = [_clear(obj) for obj in in_the_way if constraint_of(obj) and not obj.wave_scene.is_baked]
-    return any(cleared)
+    for obj in in_the_way:
+        if constraint_of(obj) and not obj.wave_scene.is_baked:
+            _clear(obj)
 
 
 def _set_reset(obj: Object, is_needed: bool) -> None:
@@ -136,17 +137,16 @@ def _state(obj: Object) -> tuple[Matrix, float]:
     return constraint_of(obj).inverse_matrix.copy(), reset.influence if reset else 0.0
 
 
-def _set_state(obj: Object, matrix: Matrix, influence: float) -> bool:
+def _set_state(obj: Object, matrix: Matrix, influence: float) -> None:
     if _state(obj) == (matrix, influence):
-        return False
+        return
     constraint_of(obj).inverse_matrix = matrix
     if reset := obj.constraints.get(_RESET):
         reset.influence = influence
-    return True
 
 
-def _clear(obj: Object) -> bool:
-    return _set_state(obj, _IDENTITY, 0.0)
+def _clear(obj: Object) -> None:
+    _set_state(obj, _IDENTITY, 0.0)
 
 
 @contextlib.contextmanager

@@ -18,6 +18,7 @@ from mathutils import Matrix
 
 from ...core.cache import Recent
 from ..lib import meshes, versions
+from ..lib.contents import content_key, weights_checksum
 from ..lib.keyframes import all_curves, playing_strips
 from . import caches, registry, revisions
 
@@ -55,7 +56,7 @@ _IGNORED = {
         "show_in_editmode",
     ),
     *("show_on_cage", "use_pin_to_last", "is_override_data", "strip_time", "action", "action_slot_handle"),
-    *("last_slot_identifier", "lock"),
+    *("last_slot_identifier", "lock", "tag", "use_fake_user", "use_extra_user"),
 }
 
 _checksums: Recent[int] = caches.recent(4096)
@@ -173,10 +174,32 @@ class Sources:
                 self._add(modifier.id_data, path, value)
                 values.append(value)
         for other in values:
-            if isinstance(other, Object):
+            if isinstance(other, bpy.types.Collection):
+                for member in other.all_objects:
+                    self.add_pose(member).add_shape(member)
+            elif isinstance(other, bpy.types.NodeTree | bpy.types.Texture) and self._has_key:
+                self._add_recipe(other)
+            elif isinstance(other, Object):
                 self.add_shape(other)
                 for bone in other.pose.bones if other.pose else ():
                     self._add_bone(bone)
+
+    def _add_recipe(self, block: Any) -> None:
+        """Nodes or a texture. If animated, its values differ on each frame, and only its curves count."""
+        if curves := all_curves(block):
+            self._add_animation(block, curves)
+        elif isinstance(block, bpy.types.NodeTree):
+            self._facts.append(content_key([block]))
+            for node in block.nodes:
+                if (inner := getattr(node, "node_tree", None)) and self._is_new("tree", inner):
+                    self._add_recipe(inner)
+                for socket in node.inputs:
+                    if socket.type == "OBJECT" and socket.default_value:
+                        self.add_pose(socket.default_value).add_shape(socket.default_value)
+        else:
+            self._facts.append(
+                [*_plain_settings(block).items(), getattr(getattr(block, "image", None), "filepath", "")]
+            )
 
     def _add_curve(self, curve: Any) -> None:
         self._add_members(curve, _CURVE)
@@ -302,4 +325,9 @@ def _keyframes(curve: FCurve) -> list[Any]:
 
 
 def _checksum(obj: Object) -> int:
-    return zlib.crc32(meshes.read(obj.data)) + len(obj.data.polygons) if obj.data.vertices else 0
+    mesh = obj.data
+    keys = mesh.shape_keys.key_blocks if mesh.shape_keys else ()
+    facts = [zlib.crc32(meshes.read(mesh)) if mesh.vertices else 0, len(mesh.polygons)]
+    facts += [_column(key.data, "co", 3) for key in keys]
+    facts += [weights_checksum(mesh)] if obj.vertex_groups and obj.modifiers else []
+    return zlib.crc32(np.array(facts, np.int64))

@@ -47,16 +47,15 @@ def watched(scene: Scene) -> set[Object | None]:
     return {obj for obj, _, _ in _present(scene)}
 
 
-def update(scene: Scene, inputs: Iterable[Input]) -> bool:
-    """Watch just `inputs`. Returns whether that is a change, which Blender has yet to evaluate."""
+def update(scene: Scene, inputs: Iterable[Input]) -> None:
+    """Watch just `inputs`."""
     reads = list(dict.fromkeys(_reads(inputs)))
     if scene.library or (reads == _present(scene) and bool(reads) == (PROPERTY in scene)):
-        return False
+        return
     remove(scene)
     if reads:
         scene[PROPERTY] = _new_tree(reads)
         scene.update_tag()
-    return True
 
 
 def remove(scene: Scene) -> None:

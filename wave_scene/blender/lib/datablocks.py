@@ -35,7 +35,7 @@ def owned(
     """The shared datablock made for `key`, made now if need be. A stamp finds it, as names can change."""
     candidates: list[Any] = [*_preferred, *(block for block in blocks if not block.library)]
     for block in candidates:
-        if key_of(block) == key and fits(block):
+        if key_of(block) == key and (block in _preferred or fits(block)):
             return block
     return stamp(make(key), key)
 

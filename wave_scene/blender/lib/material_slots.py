@@ -3,7 +3,7 @@
 from bpy.types import Mesh
 
 from .datablocks import key_of
-from .stock import Recipe
+from .stock import Recipe, is_shared
 
 
 def assign(mesh: Mesh, stock_material: Recipe, slot: int = 0) -> None:
@@ -11,5 +11,5 @@ def assign(mesh: Mesh, stock_material: Recipe, slot: int = 0) -> None:
     while len(mesh.materials) <= slot:
         mesh.materials.append(None)
     present = mesh.materials[slot]
-    if present is None or key_of(present) not in ("", stock_material.key):
+    if present is None or (is_shared(present) and key_of(present) != stock_material.key):
         mesh.materials[slot] = stock_material()

@@ -18,7 +18,7 @@ from .tree_digest import digest
 
 Block = Material | NodeTree
 
-VERSION, DIGEST = "wave_scene_version", "wave_scene_digest"
+VERSION, DIGEST, NAME = "wave_scene_version", "wave_scene_digest", "wave_scene_name"
 # By key, and whether it makes a material.
 _recipes: dict[tuple[str, bool], "Recipe"] = {}
 
@@ -41,7 +41,7 @@ class Recipe:
             blocks,
             " ".join([self.key, *words]),
             lambda name: self.new(name, *words),
-            lambda block: block.get(VERSION, 0) >= self.version,
+            lambda block: block.get(VERSION, 0) >= self.version and is_shared(block),
         )
 
     def new(self, name: str, *arguments: Any) -> Any:
@@ -54,6 +54,7 @@ class Recipe:
         else:
             block = bpy.data.node_groups.new(name, f"{self.kind}NodeTree")
             self._write_group(block, arguments)
+        block[NAME] = block.name
         return self._signed(block)
 
     def rewrite(self, block: Block) -> None:
@@ -107,6 +108,11 @@ def recipe_of(block: Block) -> Recipe | None:
             return recipe
         key = key.rpartition(" ")[0]
     return None
+
+
+def is_shared(block: Block) -> bool:
+    """A copy has the stamps of its original, and another name. It is the user's own."""
+    return block.get(NAME) == block.name
 
 
 def tree_of(block: Block) -> Any:

@@ -155,14 +155,15 @@ def _on_render_end(*_arguments: Any) -> None:
 
 
 def _subscribe() -> None:
-    """Blender makes no update when a view layer's Use for Rendering changes. A load unsubscribes."""
+    """Blender reports no update for Use for Rendering, or a layer's first showing. A load unsubscribes."""
     bpy.msgbus.clear_by_owner(_subscribe)
-    bpy.msgbus.subscribe_rna(
-        key=(bpy.types.ViewLayer, "use"),
-        owner=_subscribe,
-        args=(),
-        notify=lambda: bpy.context.scene.update_tag(),
-    )
+    for key in ((bpy.types.ViewLayer, "use"), (bpy.types.Window, "view_layer"), (bpy.types.Window, "scene")):
+        bpy.msgbus.subscribe_rna(
+            key=key,
+            owner=_subscribe,
+            args=(),
+            notify=lambda: bpy.context.scene.update_tag(),
+        )
 
 
 @persistent

@@ -3,11 +3,13 @@
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 from ...core.errors import WaveSceneError
 from ...core.settings import parse, setting
 
-FORMAT = 1
+FORMAT = 2
+_SIDE_FILES = "side_files"
 _KEY = "wave_scene_heightmap"
 
 
@@ -29,19 +31,35 @@ def path_beside(heightmap: Path) -> Path:
     return heightmap.with_name(heightmap.name + ".json")
 
 
-def to_text(scale: Scale) -> str:
-    return json.dumps({_KEY: FORMAT, **asdict(scale)}, indent=2) + "\n"
+def to_text(scale: Scale, checksums: dict[str, int]) -> str:
+    """`checksums` are those of the other files of the export, by name."""
+    return json.dumps({_KEY: FORMAT, **asdict(scale), _SIDE_FILES: checksums}, indent=2) + "\n"
 
 
-def read_beside(heightmap: Path) -> Scale | None:
-    """None if there is no such file, or it is another program's."""
+def _values_beside(heightmap: Path) -> dict[str, Any]:
+    """Empty if there is no such file, or it is another program's."""
     path = path_beside(heightmap)
     try:
         values = json.loads(path.read_bytes())
     except (OSError, ValueError, RecursionError):
-        return None
+        return {}
     if not isinstance(values, dict) or _KEY not in values:
-        return None
-    if values.pop(_KEY) != FORMAT:
+        return {}
+    if values.pop(_KEY) not in range(1, FORMAT + 1):
         raise WaveSceneError(f"'{path.name}' is from a newer Wave Scene. Update the add-on.")
-    return parse(Scale, values)
+    return values
+
+
+def read_beside(heightmap: Path) -> Scale | None:
+    values = _values_beside(heightmap)
+    values.pop(_SIDE_FILES, None)
+    return parse(Scale, values) if values else None
+
+
+def side_files(heightmap: Path) -> dict[str, int]:
+    found = _values_beside(heightmap).get(_SIDE_FILES)
+    return (
+        {name: value for name, value in found.items() if isinstance(value, int)}
+        if isinstance(found, dict)
+        else {}
+    )

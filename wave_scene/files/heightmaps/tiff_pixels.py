@@ -5,13 +5,10 @@ predictor, and that is 26 MB for each platform. Blender's OpenImageIO module giv
 LZMA, with no error, and Debian's Blender has no such module.
 """
 
-import functools
-import importlib.util
+import importlib
 import lzma
 import shutil
-import sys
 import tempfile
-import zipimport
 import zlib
 from pathlib import Path
 from typing import Any
@@ -20,26 +17,18 @@ import numpy as np
 
 from ...core.arrays import Array
 from ...core.errors import WaveSceneError
-from ..bundled import TEXTURES
 from .raster import Decode
 
 _DEFLATE, _LZMA, _ZSTD = 8, 34925, 50000
 _BLENDER_READS = (1, 5, 7, _DEFLATE, 32773, 32946)
 
 
-@functools.cache
 def library() -> Any:
-    """tifffile. Blender installs the bundled wheel with the extension, but not for a checkout."""
+    """tifffile, which Blender installs with the extension."""
     try:
         return importlib.import_module("tifffile")
     except ImportError as error:
-        wheel = next((TEXTURES.parent / "wheels").glob("tifffile-*.whl"), None)
-        spec: Any = wheel and zipimport.zipimporter(str(wheel)).find_spec("tifffile")
-        if not spec:
-            raise WaveSceneError("TIFF needs the tifffile package. Install the add-on again.") from error
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
+        raise WaveSceneError("TIFF needs the tifffile package. Install the add-on again.") from error
 
 
 def with_any_compression(decode: Decode, page: Any) -> Decode:

@@ -1,6 +1,7 @@
 """Heightmaps as game engines take them."""
 
-import tempfile
+import json
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 
@@ -10,14 +11,18 @@ from ...core.arrays import Array
 from ...core.errors import WaveSceneError
 from ...core.terrain.field import HeightField
 from ...core.terrain.voids import filled
+from ..staging import folder_beside
 from . import scales
 
 SUFFIXES = (".png", ".r16", ".raw", ".exr")
 ENGINES = {
-    "ANY": "One sample for each point of the terrain's grid. Godot takes any size",
-    "UNITY": "Resample to a square of 2ⁿ + 1 samples",
-    "UNREAL": "Resample to a size that fills whole landscape components",
+    "ANY": "One sample for each point of the terrain's grid",
+    "UNITY": "A .raw, resampled to a square of 2ⁿ + 1 samples",
+    "UNREAL": "A .png or .r16, resampled to a size that fills whole landscape components",
+    "GODOT": "An .exr, as Godot reads a PNG as 8 bits",
 }
+# What each engine's importer takes at full precision, the usual one first.
+FORMATS = {"ANY": SUFFIXES, "UNITY": (".raw",), "UNREAL": (".png", ".r16", ".raw"), "GODOT": (".exr",)}
 _SIDES = {"UNITY": (33, 65, 129, 257, 513, 1025, 2049, 4097), "UNREAL": (127, 253, 505, 1009, 2017, 4033)}
 
 Encode = Callable[[Path, Array, int], None]
@@ -28,13 +33,40 @@ def shape_for(engine: str, shape: tuple[int, int]) -> tuple[int, int]:
     def side(count: int) -> int:
         return next((side for side in _SIDES[engine] if side >= 0.95 * count), _SIDES[engine][-1])
 
-    if engine == "ANY":
+    if engine not in _SIDES:
         return shape
     return (side(max(shape)),) * 2 if engine == "UNITY" else (side(shape[0]), side(shape[1]))
 
 
+def _refuse_to_replace(path: Path, side_files: list[Path]) -> None:
+    """The user named `path` alone. Of the others, only those that an export left, unchanged, may go."""
+    siblings = [path.with_suffix(suffix) for suffix in (path.suffix, *SUFFIXES)]
+    exported = {pair for sibling in siblings for pair in scales.side_files(sibling).items()}
+    for other in filter(Path.exists, side_files):
+        is_ours = (
+            scales.read_beside(path)
+            if other == scales.path_beside(path)
+            else (other.name, _checksum(other)) in exported
+        )
+        if not is_ours:
+            raise WaveSceneError(
+                f"The export would overwrite '{other.name}'. Choose another name, or turn Overwrite on."
+            )
+
+
+def _checksum(path: Path) -> int:
+    return zlib.crc32(path.read_bytes())
+
+
 def write_heightmap(
-    path: Path, field: HeightField, types: Array, tile_count: int, encode: Encode
+    path: Path,
+    field: HeightField,
+    types: Array,
+    tile_count: int,
+    encode: Encode,
+    engine: str = "ANY",
+    *,
+    overwrite: bool = False,
 ) -> scales.Scale:
     """Write the heights, their scale, the type map and the weights of its first four tiles: all, or none."""
     suffix = path.suffix.lower()
@@ -43,10 +75,11 @@ def write_heightmap(
     if not path.parent.is_dir():
         raise WaveSceneError(f"The folder '{path.parent}' does not exist. Make it, or choose another.")
     type_map, splat_map = (path.with_name(f"{path.stem}_{kind}.png") for kind in ("type", "splat"))
-    if not any(scales.read_beside(path.with_suffix(other)) for other in (path.suffix, *SUFFIXES)):
-        for other in (type_map, splat_map, scales.path_beside(path)):
-            if other.exists():
-                raise WaveSceneError(f"The export would overwrite '{other.name}'. Choose another name.")
+    # Unreal takes the size of a file of bare samples from this.
+    unreal_header = path.with_suffix(".json")
+    side_files = [type_map, splat_map, *[unreal_header] * (engine == "UNREAL" and suffix in (".r16", ".raw"))]
+    if not overwrite:
+        _refuse_to_replace(path, [*side_files, scales.path_beside(path)])
     heights, types = filled(field.heights[::-1]).astype(float), types[::-1]
     low, high = float(heights.min()), float(heights.max())
     scale = scales.Scale(heights.shape[1], len(heights), *field.extent, low, high - low)
@@ -55,8 +88,7 @@ def write_heightmap(
     weights = np.clip(1 - np.minimum(distance, np.abs(tile_count - distance)), 0, 1) * (
         np.arange(4) < tile_count
     )
-    with tempfile.TemporaryDirectory(dir=path.parent) as name:
-        folder = Path(name)
+    with folder_beside(path) as folder:
         if suffix == ".exr":
             encode(folder / path.name, heights, 32)
         elif suffix == ".png":
@@ -65,7 +97,11 @@ def write_heightmap(
             steps.astype("<u2").tofile(folder / path.name)
         encode(folder / type_map.name, types, 8)
         encode(folder / splat_map.name, weights, 8)
-        scales.path_beside(folder / path.name).write_text(scales.to_text(scale), encoding="utf-8")
+        if unreal_header in side_files:
+            header = {"width": scale.columns, "height": scale.rows, "bbp": 16}
+            (folder / unreal_header.name).write_text(json.dumps(header), encoding="utf-8")
+        checksums = {other.name: _checksum(folder / other.name) for other in side_files}
+        scales.path_beside(folder / path.name).write_text(scales.to_text(scale, checksums), encoding="utf-8")
         for written in folder.iterdir():
             written.replace(path.parent / written.name)
     return scale
@@ -82,6 +118,5 @@ def advice(scale: scales.Scale, suffix: str) -> str:
         f"{size} Unity: size {scale.width:.6g} × {scale.height:.6g} × {scale.length:.6g} "
         f"at Y {scale.base:.6g}, Flip Vertically on. "
         f"Unreal: scale {100 * x:.6g}, {100 * y:.6g}, {scale.height * 100 / 512:.6g} "
-        f"at Z {100 * (scale.base + scale.height / 2):.6g}. "
-        f"Godot: vertex spacing {x:.6g}, heights from {scale.base:.6g} to {scale.base + scale.height:.6g}."
+        f"at Z {100 * (scale.base + scale.height / 2):.6g}."
     )

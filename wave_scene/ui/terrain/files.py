@@ -102,7 +102,7 @@ class WAVE_SCENE_OT_import_level(_Import, Operator):
 
 
 class WAVE_SCENE_OT_export_heightmap(Action, Operator):
-    """Write the active terrain's heights and type map for a game engine. The suffix picks the format"""
+    """Write the active terrain's heights and type map for a game engine. The engine picks the format"""
 
     bl_idname = "wave_scene.export_heightmap"
     bl_label = "Export Heightmap"
@@ -112,9 +112,22 @@ class WAVE_SCENE_OT_export_heightmap(Action, Operator):
     check_existing: bpy.props.BoolProperty(default=True, options={"HIDDEN"})
     engine: EnumProperty(
         name="Engine",
-        description="The engine whose grid sizes to use",
+        description="The engine whose format and grid sizes to use",
         items=[(key, key.title(), tooltip) for key, tooltip in writing.ENGINES.items()],
     )
+    overwrite: bpy.props.BoolProperty(
+        name="Overwrite",
+        description="Also replace a type map, splat map or JSON file beside it that you made or changed",
+        options={"SKIP_SAVE"},
+    )
+
+    def check(self, _context: Context) -> bool:
+        """The file browser calls this as the name is typed or the engine is chosen."""
+        typed, suffixes = self.filepath, writing.FORMATS[self.engine]
+        if Path(typed).name and not typed.endswith(("/", "\\")) and not typed.lower().endswith(suffixes):
+            stem = typed[: -len(Path(typed).suffix)] if typed.lower().endswith(writing.SUFFIXES) else typed
+            self.filepath = stem + suffixes[0]
+        return self.filepath != typed
 
     @classmethod
     def poll(cls, context: Context) -> bool:
@@ -129,11 +142,17 @@ class WAVE_SCENE_OT_export_heightmap(Action, Operator):
         return {"RUNNING_MODAL"}
 
     def run(self, context: Context) -> None:
-        frame, path = (
-            Frame(context.scene, context.evaluated_depsgraph_get()),
-            Path(bpy.path.abspath(self.filepath)),
+        path, suffixes = Path(bpy.path.abspath(self.filepath)), writing.FORMATS[self.engine]
+        if path.name and not path.suffix and not path.is_dir():
+            path = path.with_suffix(suffixes[0])
+        frame = Frame(context.scene, context.evaluated_depsgraph_get())
+        self.report(
+            {"INFO"}, transfer.export_heightmap(context.object, frame, path, self.engine, self.overwrite)
         )
-        self.report({"INFO"}, transfer.export_heightmap(context.object, frame, path, self.engine))
+        if path.suffix.lower() not in suffixes:
+            self.report(
+                {"WARNING"}, f"{self.engine.title()} needs a {suffixes[0]}, and '{path.name}' is none."
+            )
 
 
 class _Drop:

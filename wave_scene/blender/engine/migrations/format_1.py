@@ -4,6 +4,7 @@ import bpy
 from bpy.types import Object
 
 from ...lib import stock
+from ...lib.datablocks import key_of
 from ...lib.tree_digest import digest
 from .. import roster
 
@@ -31,5 +32,6 @@ def sign_trees() -> None:
     """A tree with no version is from format 1, whether or not it came with an object."""
     for block in stock.in_file():
         if stock.VERSION not in block:
+            block[stock.NAME] = key_of(block)
             found = digest(stock.tree_of(block)) if stock.tree_of(block) else ""
             block[stock.VERSION], block[stock.DIGEST] = 1, found if found in _STOCK_DIGESTS.split() else ""

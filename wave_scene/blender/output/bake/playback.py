@@ -114,8 +114,12 @@ def _blocks(objects: list[Object], worlds: list[ID]) -> list[ID]:
 
 def cache_files(objects: list[Object]) -> set[Path]:
     """Where the caches are now: Blender adjusts these paths when the file is saved elsewhere."""
-    paths = (item.filepath for item in _modifiers(objects) if item.type == "MESH_CACHE")
-    return {Path(bpy.path.abspath(path)).resolve() for path in paths}
+    paths = (
+        bpy.path.abspath(item.filepath, library=item.id_data.library)
+        for item in _modifiers(objects)
+        if item.type == "MESH_CACHE"
+    )
+    return {Path(path).resolve() for path in paths}
 
 
 @contextlib.contextmanager

@@ -52,7 +52,9 @@ def restored_on_failure(objects: list[Object], scene: Scene) -> Iterator[None]:
         if item.domain == "POINT" and item.data_type in ("FLOAT", "FLOAT2", "FLOAT_VECTOR")
     }
     # A part notes on its mesh what the attributes were made from, to spare itself writing them again.
-    notes = {(mesh, key): text for mesh, _ in arrays for key, text in mesh.items() if isinstance(text, str)}
+    notes = {
+        (mesh, key): text for mesh, _ in arrays for key, text in mesh.items() if isinstance(text, str | int)
+    }
     values = channels.read_values(channels.value_paths(objects, scene))
     try:
         yield
@@ -69,8 +71,8 @@ def restored_on_failure(objects: list[Object], scene: Scene) -> Iterator[None]:
 
 def _go_to(scene: Scene, layer: ViewLayer, number: float) -> None:
     scene.frame_set(math.floor(number), subframe=number % 1)
-    if phases.prepare(Frame(scene, layer.depsgraph)):
-        layer.depsgraph.update()
+    phases.prepare(Frame(scene, layer.depsgraph))
+    layer.depsgraph.update()
 
 
 def _animate(

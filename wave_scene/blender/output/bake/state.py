@@ -15,7 +15,7 @@ from ...engine import editing, problems
 from ...engine.frame import Frame
 from ...engine.part import Part
 from ...engine.quiet import quietly
-from ...lib.datablocks import stamp
+from ...lib.datablocks import key_of, stamp
 from ...lib.keyframes import Keyframes
 from . import channels, fingerprints, folders, playback, recording
 
@@ -192,8 +192,9 @@ def staleness(scene: Scene) -> str:
 
 @persistent
 def _on_saved(path: str, *_arguments: Any) -> None:
-    for scene in filter(marker_of, bpy.data.scenes):
-        for folder in _folders(scene):
+    # Baked objects may have been appended, and be in no baked scene.
+    if any(key_of(obj) == playback.NAME for obj in bpy.data.objects):
+        for folder in {cache.parent for cache in playback.cache_files(bpy.data.objects.values())}:
             folders.note_user(folder, Path(path))
     folders.note_stored(Path(path))
     folders.sweep()

@@ -1,7 +1,6 @@
 """A scene of stand-ins for Blender's glTF exporter, so that the user's own is never changed."""
 
 import contextlib
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ import bpy
 from bpy.types import Image, Material, Mesh, Object, Scene
 
 from ....core.errors import WaveSceneError
+from ....files.staging import folder_beside
 from ...lib.datablocks import scratch
 from ...lib.nodes import Graph, Socket, new_material
 
@@ -78,7 +78,7 @@ def write(scene: Scene, path: Path, originals: dict[Object, Object], **options: 
     """`originals` is by stand-in. A file that is there already gives way only to a complete one."""
     window = bpy.context.window
     with contextlib.ExitStack() as undo:
-        folder = Path(undo.enter_context(tempfile.TemporaryDirectory(dir=path.parent)))
+        folder = undo.enter_context(folder_beside(path))
         if window:
             # The exporter switches the window's scene.
             undo.callback(setattr, window, "view_layer", window.view_layer)

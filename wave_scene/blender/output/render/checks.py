@@ -9,6 +9,7 @@ from pathlib import Path
 import bpy
 from bpy.types import Camera, Image, Object, Scene
 
+from ....core.errors import WaveSceneError
 from ....files.presets import CameraSettings
 from ...engine import editing
 from ...engine.frame import Frame
@@ -103,7 +104,7 @@ def _rebuild_first(scene: Scene) -> None:
 
 
 def _has_idle_gpu(scene: Scene) -> bool:
-    return scene.render.engine == "CYCLES" and bool(devices.best_backend()) and not devices.gpus_in_use(scene)
+    return scene.render.engine == "CYCLES" and bool(devices.known_gpus()) and not devices.gpus_in_use(scene)
 
 
 def _painted() -> list[Image]:
@@ -126,11 +127,9 @@ def _writes_to_temporary_folder(scene: Scene) -> bool:
 
 
 def _choose_output(scene: Scene) -> None:
-    if bpy.data.filepath:
-        scene.render.filepath = f"//render/{bpy.path.clean_name(Path(bpy.data.filepath).stem)}_"
-        return
-    folders = (Path.home() / "Wave Scene" / f"Render {number}" for number in range(1, 10_000))
-    scene.render.filepath = f"{next(folder for folder in folders if not folder.exists())}{os.sep}"
+    if not bpy.data.filepath:
+        raise WaveSceneError("Save the file first: its frames go in a folder beside it.")
+    scene.render.filepath = f"//render/{bpy.path.clean_name(Path(bpy.data.filepath).stem)}_"
 
 
 CHECKS = {

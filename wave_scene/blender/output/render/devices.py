@@ -27,16 +27,23 @@ def best_backend() -> str:
     return next((backend for backend in _BACKENDS if backend in built_in and _gpus(backend)), "")
 
 
+def known_gpus() -> list[Any]:
+    """As the preferences remember them. Asking the drivers can crash, so a panel must use only this."""
+    return [device for device in _preferences().devices if device.type in _BACKENDS]
+
+
 def gpus_in_use(scene: Scene) -> list[Any]:
     if scene.render.engine != "CYCLES" or scene.cycles.device != "GPU":
         return []
-    return [device for device in _gpus(_preferences().compute_device_type) if device.use]
+    return [gpu for gpu in known_gpus() if gpu.use and gpu.type == _preferences().compute_device_type]
 
 
 def choose(backend: str, identifiers: Collection[str]) -> None:
     _preferences().compute_device_type = backend
     for device in _gpus(backend):
         device.use = device.id in identifiers
+    # A script's change is otherwise not saved.
+    bpy.context.preferences.is_dirty = True
 
 
 def use_gpu(scene: Scene) -> None:

@@ -9,17 +9,21 @@ import tempfile
 import weakref
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import IO
 
 import bpy
 from bpy.types import Scene
 
 from ....core.errors import WaveSceneError
-from . import checks, devices
-from .outputs import Outputs, is_finished
+from . import checks, devices, ledger
+from .outputs import Outputs
 
 ORDER = "order.json"
 EVENTS = "events.jsonl"
+# Windows lets nobody delete this while the Blender that started the job lives.
+LIFELINE = "lifeline"
 _LOG = "blender.log"
+_PACKAGE = __name__.removesuffix(".blender.output.render.job")
 
 
 @dataclass
@@ -29,6 +33,7 @@ class Progress:
     total: int
     done: float
     """Frames, with the share of the one in hand."""
+    kept: int = 0
     device: str = ""
     is_encoding: bool = False
     is_complete: bool = False
@@ -41,10 +46,8 @@ class Job:
 
     def __init__(self, scene: Scene, outputs: Outputs, *, keep_finished: bool = True) -> None:
         _refuse_unrenderable(scene)
-        pending = [n for n, path in outputs.frames.items() if not (keep_finished and is_finished(path))]
         self.outputs = outputs
-        self.kept = len(outputs.frames) - len(pending)
-        self.progress = Progress(len(outputs.frames), self.kept)
+        self.progress = Progress(len(outputs.frames), 0)
         self._read_bytes = 0
         for folder in {path.parent for path in (*outputs.frames.values(), outputs.movie) if path}:
             folder.mkdir(parents=True, exist_ok=True)
@@ -53,14 +56,17 @@ class Job:
         self._folder = Path(tempfile.mkdtemp(prefix="wave-scene-"))
         copy = _copy_path(self._folder)
         processes: list[subprocess.Popen[bytes]] = []
+        lifeline = (self._folder / LIFELINE).open("wb")
         # This also runs if the start fails, or Blender quits.
-        self._stop = weakref.finalize(self, _clean_up, processes, self._folder, copy)
+        self._stop = weakref.finalize(self, _clean_up, processes, lifeline, self._folder, copy)
         _save_copy(copy)
-        (self._folder / ORDER).write_text(json.dumps(_order(scene, outputs, pending, copy)))
+        (self._folder / ORDER).write_text(json.dumps(_order(scene, outputs, keep_finished, copy)))
         (self._folder / EVENTS).touch()
         with (self._folder / _LOG).open("wb") as log:
             command = [*blender_command(Path(__file__).with_name("start.py")), str(self._folder / ORDER)]
-            self.process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+            self.process = subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=_environment()
+            )
         processes.append(self.process)
 
     def poll(self) -> bool:
@@ -94,12 +100,25 @@ def blender_command(script: Path) -> list[str]:
         bpy.app.binary_path,
         "--background",
         *settings,
+        *["--python-use-system-env"] * (not _is_extension()),
         "--python-exit-code",
         "1",
         "-P",
         str(script),
         "--",
     ]
+
+
+def _is_extension() -> bool:
+    return _PACKAGE.startswith("bl_ext.")
+
+
+def _environment() -> dict[str, str]:
+    """Blender finds an extension by itself, but not a checkout or a package that a script imported."""
+    if _is_extension():
+        return dict(os.environ)
+    home = str(Path(__file__).parents[4 + _PACKAGE.count(".")])
+    return os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, [home, os.environ.get("PYTHONPATH")]))}
 
 
 def _refuse_unrenderable(scene: Scene) -> None:
@@ -129,12 +148,12 @@ def _save_copy(path: Path) -> None:
         raise WaveSceneError(f"Could not save a copy to render from. {error}") from None
 
 
-def _order(scene: Scene, outputs: Outputs, pending: list[int], copy: Path) -> dict[str, object]:
+def _order(scene: Scene, outputs: Outputs, keep_finished: bool, copy: Path) -> dict[str, object]:
     """Preferences go too: Blender saves changes to them only when it quits."""
     preferences = bpy.context.preferences
     gpus = devices.gpus_in_use(scene)
     return {
-        "package": __name__.removesuffix(".blender.output.render.job"),
+        "package": _PACKAGE,
         "add_ons": preferences.addons.keys(),
         "parent": os.getpid(),
         "file": str(copy),
@@ -143,14 +162,18 @@ def _order(scene: Scene, outputs: Outputs, pending: list[int], copy: Path) -> di
         "backend": gpus[0].type if gpus else "",
         "gpus": [gpu.id for gpu in gpus],
         "frames": {number: str(path) for number, path in outputs.frames.items()},
-        "pending": pending,
+        "keeps_finished": keep_finished,
+        "ledger": ledger.folder(),
         "movie": str(outputs.movie or ""),
     }
 
 
-def _clean_up(processes: list[subprocess.Popen[bytes]], folder: Path, copy: Path) -> None:
+def _clean_up(
+    processes: list[subprocess.Popen[bytes]], lifeline: IO[bytes], folder: Path, copy: Path
+) -> None:
     for process in processes:
         process.kill()
         process.wait()
+    lifeline.close()
     copy.unlink(missing_ok=True)
     shutil.rmtree(folder, ignore_errors=True)

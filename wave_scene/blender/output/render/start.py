@@ -1,18 +1,9 @@
 """The script that a job's Blender runs: it turns the add-on on, however it was installed, and works."""
 
-import importlib.util
+import importlib
 import json
 import sys
 from pathlib import Path
-from types import ModuleType
-
-
-def _load_from_folder() -> ModuleType:
-    spec = importlib.util.spec_from_file_location("wave_scene", Path(__file__).parents[3] / "__init__.py")
-    assert spec and spec.loader
-    package = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(package)
-    return package
 
 
 def main(order_path: Path) -> None:
@@ -24,7 +15,7 @@ def main(order_path: Path) -> None:
     for name in order["add_ons"]:
         if name not in bpy.context.preferences.addons:
             addon_utils.enable(name, default_set=True)
-    package = sys.modules.get(order["package"]) or _load_from_folder()
+    package = importlib.import_module(order["package"])
     package.register()
     importlib.import_module(".blender.output.render.worker", package.__name__).Worker(
         order, order_path.parent

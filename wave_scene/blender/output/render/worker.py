@@ -14,9 +14,12 @@ from bpy.types import Scene
 from ....core.errors import WaveSceneError
 from ...engine.problems import problem_of
 from ...engine.roster import scene_objects
+from ..bake.state import staleness
 from . import devices, movie
-from .job import EVENTS
-from .outputs import publish
+from .job import EVENTS, LIFELINE
+from .ledger import Ledger
+from .outputs import is_finished, publish
+from .scene_key import scene_key
 
 _SAMPLES = re.compile(r"(?:Sample|Rendering) (\d+) ?/ ?(\d+)")
 
@@ -26,7 +29,8 @@ class Worker:
         self.order = order
         self.folder = folder
         self.frames = {int(number): Path(path) for number, path in order["frames"].items()}
-        self.pending = set(order["pending"])
+        self.pending = set(self.frames)
+        self.ledger, self.key = Ledger(order["ledger"]), ""
         self.warnings: dict[str, None] = {}
 
     @property
@@ -36,6 +40,8 @@ class Worker:
     def run(self) -> NoReturn:
         try:
             scene = self._open()
+            if self.order["keeps_finished"]:
+                self._keep_finished(scene)
             encoder = movie.split_off_encoder(scene) if self.order["movie"] else None
             if self.pending:
                 self._render(scene)
@@ -52,8 +58,31 @@ class Worker:
         scene = bpy.data.scenes[order["scene"]]
         if order["gpus"]:
             devices.choose(order["backend"], order["gpus"])
-        self._tell(device=devices.describe(scene))
+        if stale := staleness(scene):
+            self.warnings[stale] = None
+        self._tell(device=devices.describe(scene), warnings=list(self.warnings))
         return scene
+
+    def _keep_finished(self, scene: Scene) -> None:
+        self.key = scene_key(scene)
+        self.pending = {n for n, path in self.frames.items() if self.ledger.key_of(path) != self.key}
+        others = [self.frames[number] for number in sorted(self.pending) if is_finished(self.frames[number])]
+        # The frames of a video are the job's own.
+        if others and not (scene.render.use_overwrite or self.order["movie"]):
+            raise WaveSceneError(
+                f"{others[0]} is not a frame of the scene as it is now. "
+                "Turn on Overwrite in the Output properties, or choose another path."
+            )
+        self._tell(done=self.done, kept=self.done)
+
+    def _is_orphan(self) -> bool:
+        if os.name == "posix":
+            return os.getppid() != self.order["parent"]
+        try:
+            (self.folder / LIFELINE).unlink(missing_ok=True)
+        except PermissionError:
+            return False
+        return True
 
     def _render(self, scene: Scene) -> None:
         render = scene.render
@@ -71,7 +100,7 @@ class Worker:
             raise WaveSceneError(f"Blender did not write frame {min(self.pending)}. Check the disk's space.")
 
     def _on_samples(self, statistics: str, *_arguments: Any) -> None:
-        if os.getppid() != self.order["parent"] and os.name == "posix":
+        if self._is_orphan():
             # Nobody is left to cancel this render, or to clear up after it.
             shutil.rmtree(self.folder, ignore_errors=True)
             os._exit(1)
@@ -83,6 +112,7 @@ class Worker:
         # Blender would print an error from a handler, and carry on.
         try:
             publish(Path(scene.render.frame_path(frame=number)), self.frames[number])
+            self.ledger.note(self.frames[number], self.key)
             self.pending.remove(number)
         except Exception as error:
             self._fail(error)
@@ -97,6 +127,7 @@ class Worker:
         self._tell(is_encoding=True)
         frames = list(self.frames.values())
         publish(movie.encode(encoder, frames, self.folder), Path(self.order["movie"]))
+        self.ledger.note(Path(self.order["movie"]), self.key)
         for path in frames:
             path.unlink()
         # The user may keep something else in it.

@@ -41,7 +41,7 @@ class Floater(Part[FloaterSettings], Buoyancy):
                 self.write(obj, self.read(obj))
             self.maintain(obj, Frame(scene))
         else:
-            for step in ("upkeep", "state", "frame"):
+            for step in ("setting", "upkeep", "state", "frame"):
                 problems.clear(obj, step, self.name)
             pose_offset.detach(obj)
             hulls.discard(obj)

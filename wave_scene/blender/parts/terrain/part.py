@@ -87,19 +87,18 @@ class Terrain(Part[TerrainSettings], ground.Ground):
             meshes.mark_deforming(obj)
             meshes.lock_interface(scene)
 
-    def prepare(self, obj: Object, frame: Frame) -> bool:
+    def prepare(self, obj: Object, frame: Frame) -> None:
         """Its modifiers must see this frame's heights before the water reads their result."""
-        return bool(obj.animation_data) and self._write_heights(obj, frame) and ground.is_modified(obj)
+        if obj.animation_data:
+            self._write_heights(obj, frame)
 
     def animate(self, obj: Object, frame: Frame) -> None:
         self._write_heights(obj, frame)
         material.set_scales(obj, frame.settings(self, obj))
 
-    def _write_heights(self, obj: Object, frame: Frame) -> bool:
-        is_new = geometry.update(obj.data, frame.settings(self, obj))
-        if is_new:
+    def _write_heights(self, obj: Object, frame: Frame) -> None:
+        if geometry.update(obj.data, frame.settings(self, obj)):
             revisions.touch(obj)
-        return is_new
 
     def measured(self, obj: Object, frame: Frame) -> Iterable[Object]:
         return (obj,)

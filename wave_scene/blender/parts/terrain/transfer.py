@@ -57,13 +57,15 @@ def _packed(path: Path, *, is_data: bool) -> Image:
     return image
 
 
-def export_heightmap(obj: Object, frame: Frame, path: Path, engine: str) -> str:
+def export_heightmap(obj: Object, frame: Frame, path: Path, engine: str, overwrite: bool) -> str:
     """Write the visible surface along the object's axes, at its scale and altitude. Returns the advice."""
     with rendered_mesh(obj, frame) as mesh:
-        return _export_mesh(obj, mesh, frame, path, engine)
+        return _export_mesh(obj, mesh, frame, path, engine, overwrite)
 
 
-def _export_mesh(obj: Object, mesh: bpy.types.Mesh, frame: Frame, path: Path, engine: str) -> str:
+def _export_mesh(
+    obj: Object, mesh: bpy.types.Mesh, frame: Frame, path: Path, engine: str, overwrite: bool
+) -> str:
     if not len(mesh.polygons):
         raise WaveSceneError(f"'{obj.name}' has no faces to export. Undo, or press Rebuild.")
     points, surface = meshes.read(mesh), surface_of(obj, frame)
@@ -81,7 +83,9 @@ def _export_mesh(obj: Object, mesh: bpy.types.Mesh, frame: Frame, path: Path, en
         raise WaveSceneError(f"'{obj.name}' covers no area seen from above. Check its scale and its mesh.")
     field = HeightField(heights * scale[2] + matrix.translation.z, cell, (0.0, 0.0))
     types = _types(obj, mesh, surface, x, y).reshape(rows, columns)
-    written = writing.write_heightmap(path, field, types, obj.wave_scene.terrain.tile_count, images.encode)
+    written = writing.write_heightmap(
+        path, field, types, obj.wave_scene.terrain.tile_count, images.encode, engine, overwrite=overwrite
+    )
     return writing.advice(written, path.suffix)
 
 
