@@ -603,3 +603,14 @@ def test_the_watch_holds_nothing_in_the_file_and_goes_with_the_last_part(scene):
     update()
     assert "Boat" not in bpy.data.objects
     assert watch.PROPERTY not in scene and not bpy.data.node_groups
+
+
+def test_a_crate_floats_on_a_sea_that_a_script_links_in_just_before_a_frame(scene):
+    sea = add("water")
+    sea.users_collection[0].objects.unlink(sea)
+    crate = add("crate")
+    bpy.context.view_layer.update()
+    assert not crate.wave_scene.floater.enabled
+    scene.collection.objects.link(sea)
+    scene.frame_set(5)
+    assert crate.wave_scene.floater.enabled

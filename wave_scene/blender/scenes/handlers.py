@@ -33,6 +33,9 @@ def before_frame(scene: Scene) -> None:
     # A script can add objects and change the frame with no update in between.
     if _inputs.get(scene.session_uid) != inputs:
         frame = editing.admit(frame)
+        if not bpy.app.is_job_running("RENDER"):
+            editing.maintain(frame)
+            frame = Frame(scene)
         editing.watch_inputs(frame)
         _inputs[scene.session_uid] = inputs
     ahead = OtherFrame(frame, frame.number)

@@ -7,6 +7,7 @@ from pathlib import Path
 import bpy
 from bpy.types import ID, Modifier, Object
 
+from ...engine import caches
 from ...lib.datablocks import key_of, stamp
 from ...lib.nodes import Graph
 from ...lib.stock import node_group
@@ -26,6 +27,12 @@ def install(recording: Recording) -> None:
         _play_values(block, path, samples)
     for obj, samples in recording.poses.items():
         _play_pose(obj, samples)
+    _forget_motion()
+
+
+def _forget_motion() -> None:
+    """Playback changes poses and shapes, yet by design no key that they are remembered under."""
+    caches.reset()
 
 
 def _first_modifier(channel: MeshChannel, kind: str) -> Modifier:
@@ -143,6 +150,8 @@ def suspended(objects: list[Object], worlds: list[ID]) -> Iterator[None]:
                 undo.callback(_follow_pose, obj)
             if obj.is_property_set("wave_scene"):
                 switch(obj.wave_scene, "is_baked", False)
+        _forget_motion()
+        undo.callback(_forget_motion)
         yield
 
 
@@ -159,3 +168,4 @@ def remove(objects: list[Object], worlds: list[ID]) -> None:
             helpers.add(obj[_POSE])
             del obj[_POSE]
     bpy.data.batch_remove([block for block in helpers if key_of(block) and not block.users])
+    _forget_motion()

@@ -16,7 +16,7 @@ from ....core.floating.hull import Hull, measure
 from ...engine import caches, motion_history, pose_offset, registry, revisions
 from ...engine.frame import Frame, OtherFrame
 from ...engine.part import Input
-from ...engine.sources import Sources
+from ...engine.sources import Sources, is_ours
 from ...engine.stage import staged
 from ...lib import meshes
 from ...lib.keyframes import is_enabled_in_renders
@@ -188,11 +188,18 @@ def _measured_pose(obj: Object, frame: Frame) -> Matrix:
     return OtherFrame(frame, MEASURED_FRAME).rest_matrix(obj)
 
 
+def _may_stay_behind(child: Object) -> bool:
+    return not all(map(is_ours, child.constraints))
+
+
 def _arrangement(group: list[Object], frame: Frame) -> str:
     """A key that changes when the user moves a member within the hull, and not when its keyframes do."""
     if len(group) == 1:
         return ""
-    sources = Sources(frame.scene).skip_pose(group[0])
+    sources = Sources(frame.scene)
+    # A member that follows something else stays behind when the floater is moved.
+    if not any(map(_may_stay_behind, group[1:])):
+        sources.skip_pose(group[0])
     for child in group[1:]:
         sources.add_pose(child)
     return sources.key
