@@ -614,3 +614,15 @@ def test_a_crate_floats_on_a_sea_that_a_script_links_in_just_before_a_frame(scen
     scene.collection.objects.link(sea)
     scene.frame_set(5)
     assert crate.wave_scene.floater.enabled
+
+
+def test_a_new_parent_that_was_hidden_on_another_frame_is_brought_to_this_one(scene):
+    fountain, carrier = add("fountain", count=10), empty()
+    keyframe(carrier, "location", {1: 0, 11: 10}, index=0)
+    scene.frame_set(1)
+    carrier.hide_viewport = True
+    update()
+    scene.frame_set(6)
+    fountain.parent = carrier
+    update()
+    assert fountain.matrix_world.translation.x == pytest.approx(5)

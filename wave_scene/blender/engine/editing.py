@@ -6,11 +6,15 @@ import bpy
 from bpy.types import Depsgraph, Object, Scene
 
 from ...core.settings import BLEND_FORMAT
-from ..lib import helper_objects
-from . import migrations, phases, pose_offset, problems, registry, revisions, roster, watch
+from ..lib import helper_objects, keyframes
+from . import caches, migrations, phases, pose_offset, problems, registry, revisions, roster, watch
 from .frame import Frame
 from .part import Input, Part, check_format
 from .quiet import is_quiet, quietly
+from .sources import Sources
+
+# By scene: the animated objects that its inputs followed when it was last settled.
+_followed: dict[int, set[int]] = caches.table()
 
 
 def admit(frame: Frame) -> Frame:
@@ -42,11 +46,15 @@ def refresh(scene: Scene) -> None:
 def settle(scene: Scene, depsgraph: Depsgraph) -> None:
     """Make the present frame right after any edit. `depsgraph` is evaluated, and is no render's."""
     with quietly():
-        may_evaluate = _may_need_evaluation(Frame(scene, depsgraph))
+        frame = Frame(scene, depsgraph)
+        behind = _newly_followed_in_hiding(frame)
+        may_evaluate = bool(behind) or _may_need_evaluation(frame)
         if may_evaluate:
             # Within a handler Blender has yet to clear its flags, and evaluating on top of them leaves stale
             # meshes, or crashes. An update with nothing to do clears them.
             depsgraph.update()
+        for obj in behind:
+            keyframes.replay(obj)
         maintain(admit(Frame(scene, depsgraph)))
         # Upkeep can start or stop a floater.
         frame = Frame(scene, depsgraph)
@@ -55,6 +63,20 @@ def settle(scene: Scene, depsgraph: Depsgraph) -> None:
             if may_evaluate:
                 depsgraph.update()
         phases.animate(Frame(scene, depsgraph))
+
+
+def _newly_followed_in_hiding(frame: Frame) -> list[Object]:
+    """Blender leaves these on the frame when they were hidden, until the next frame change."""
+    sources = Sources(frame.scene, has_key=False)
+    for obj, bone, _ in frame.inputs:
+        if obj.parent or pose_offset.may_follow_others(obj):
+            sources.add_pose(obj, bone)
+    animated = {obj.session_uid: obj for obj in sources.objects if obj.animation_data}
+    known, _followed[frame.scene.session_uid] = _followed.get(frame.scene.session_uid, ()), set(animated)
+    layer = frame.depsgraph.view_layer
+    return [
+        obj for uid, obj in animated.items() if uid not in known and not obj.visible_get(view_layer=layer)
+    ]
 
 
 def _may_need_evaluation(frame: Frame) -> bool:
