@@ -16,8 +16,9 @@ from wave_scene.blender.lib import images
 from wave_scene.blender.parts.terrain import material
 from wave_scene.core.errors import WaveSceneError
 from wave_scene.core.terrain import voids
-from wave_scene.files.heightmaps.raster import ImportOptions, degrees_to_metres
+from wave_scene.files.heightmaps.raster import ImportOptions
 from wave_scene.files.heightmaps.reading import read_heightmap, read_raster
+from wave_scene.files.heightmaps.systems import degrees_to_metres
 
 ROW, COLUMN = np.indices((20, 30))
 HILL = np.round(60 + 40 * np.sin(ROW / 5) * np.cos(COLUMN / 7) + COLUMN / 2)

@@ -1,5 +1,6 @@
 """Files of bare samples: RAW, R16 and R32, and SRTM's HGT."""
 
+import itertools
 import math
 import re
 from pathlib import Path
@@ -8,7 +9,9 @@ import numpy as np
 
 from ...core.arrays import Array
 from ...core.errors import WaveSceneError
-from .raster import Decode, ImportOptions, Raster, check_shape, degrees_to_metres, from_floats
+from .places import grid_transform, placed
+from .raster import Decode, ImportOptions, Raster, check_shape, from_floats
+from .systems import DEGREES, degrees_to_metres
 
 _TYPES = {"UINT16": "u2", "INT16": "i2", "FLOAT32": "f4", "UINT8": "u1"}
 _BY_SUFFIX = {".r16": ("u2", "i2"), ".r32": ("f4",), ".raw": tuple(_TYPES.values())}
@@ -19,6 +22,8 @@ _NOISE = 0.6
 
 def read_raw(path: Path, options: ImportOptions, _decode: Decode) -> Raster:
     size, width = path.stat().st_size, options.raw_width
+    if not width and options.raw_type not in _TYPES and (grey := _grey_channel(path, options)) is not None:
+        return Raster(grey.astype(np.float32) / (256**grey.itemsize - 1), False)
     kinds = (_TYPES[options.raw_type],) if options.raw_type in _TYPES else _BY_SUFFIX[path.suffix.lower()]
     if width and len(kinds) > 2:
         kinds = kinds[:3]
@@ -55,6 +60,21 @@ def read_raw(path: Path, options: ImportOptions, _decode: Decode) -> Raster:
         if samples.dtype.kind == "f"
         else Raster(values / (256**samples.itemsize - 1), False)
     )
+
+
+def _grey_channel(path: Path, options: ImportOptions) -> Array | None:
+    """Paint programs can write each grey with its alpha, or as red, green and blue."""
+    for size, channels in itertools.product((2, 1), (2, 3, 4)):
+        if shape := _shape(path.stat().st_size / size / channels, 0):
+            pixels = np.fromfile(path, f"<u{size}").reshape(*shape, channels)
+            colors = pixels if channels == 3 else pixels[..., :-1]
+            is_opaque = channels == 3 or (pixels[..., -1] == 256**size - 1).all()
+            if is_opaque and (colors == colors[..., :1]).all() and np.ptp(colors) > 0:
+                greys = [
+                    pixels[..., 0].copy().view(f"{order}u{size}") for order in _ORDERS[options.raw_order]
+                ]
+                return min(greys, key=_roughness)
+    return None
 
 
 def _shape(count: float, width: int) -> tuple[int, int] | None:
@@ -108,8 +128,10 @@ def read_hgt(path: Path, _options: ImportOptions, _decode: Decode) -> Raster:
     check_shape(*shape)
     values = np.fromfile(path, ">i2").reshape(shape).astype(np.float32)
     values[values == -32768] = np.nan
-    name = re.search(r"([NS])(\d\d)[EW]\d\d\d", path.name.upper())
-    latitude = int(name[2]) * (1 if name[1] == "N" else -1) + 0.5 if name else 0.0
-    notes = [] if name else ["Sized as at the equator: name the file like N42E001.hgt to give its latitude."]
-    cell = degrees_to_metres((1 / (shape[1] - 1), 1 / (shape[0] - 1)), latitude)
-    return Raster(values, True, cell, is_whole=True, notes=notes)
+    name = re.search(r"([NS])(\d\d)([EW])(\d\d\d)", path.name.upper())
+    cell = 1 / (shape[1] - 1), 1 / (shape[0] - 1)
+    if not name:
+        note = "Sized as at the equator: name the file like N42E001.hgt to give its latitude."
+        return Raster(values, True, degrees_to_metres(cell, 0.0), is_whole=True, notes=[note])
+    south, west = int(name[2]) * (1 if name[1] == "N" else -1), int(name[4]) * (1 if name[3] == "E" else -1)
+    return placed(Raster(values, True, is_whole=True), grid_transform(cell, west, south + 1), DEGREES)

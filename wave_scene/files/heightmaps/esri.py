@@ -1,16 +1,22 @@
-"""ESRI ASCII grids."""
+"""ESRI grids: in ASCII, or in binary with a header beside them."""
 
 import re
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from ...core.arrays import Array
 from ...core.errors import WaveSceneError
-from .raster import Decode, ImportOptions, Raster, check_shape
-from .text import as_heights, in_metres, is_number, not_a_number, read_text
+from .places import beside, grid_transform, placed, system_beside, with_world_file
+from .raster import Decode, ImportOptions, Raster, check_shape, cut_short
+from .text import as_heights, is_number, not_a_number, read_text
 
 _HEADER_LINE = re.compile(r"\s*(?!nan\b|inf)([a-z_]+)[^\S\n]+(\S+)[^\S\n]*\n", re.IGNORECASE)
+_NUMBERS = (
+    *("cellsize", "dx", "dy", "xdim", "ydim", "ulxmap", "ulymap", "nodata", "nodata_value"),
+    *("xllcorner", "yllcorner", "xllcenter", "yllcenter"),
+)
 _BLOCK = re.compile(r".{1,1000000}\S*", re.DOTALL)
 
 
@@ -35,13 +41,53 @@ def read(path: Path, _options: ImportOptions, _decode: Decode) -> Raster:
             f"It has {len(values):,} heights, but its header says {columns} × {rows}. "
             "Copy it again if it is cut short, or correct the header."
         )
-    heights, side = values.reshape(rows, columns), header.get("cellsize")
-    width, length = header.get("dx", side), header.get("dy", side)
+    return _placed(path, values.reshape(rows, columns), header)
+
+
+def _placed(path: Path, heights: Array, header: dict[str, Any]) -> Raster:
+    side = header.get("cellsize")
+    width, length = (header.get(f"d{axis}", header.get(f"{axis}dim", side)) for axis in "xy")
     if width is None or length is None:
-        return Raster(heights, True)
-    west, south = (header.get(f"{axis}llcorner", header.get(f"{axis}llcenter", 0.0)) for axis in "xy")
-    heights, cell, notes = in_metres(path, heights, (width, length), (west, south))
-    return Raster(heights, True, cell, notes=notes)
+        return with_world_file(path, Raster(heights, True))
+    west = header.get("ulxmap", header.get("xllcenter", header.get("xllcorner", 0.0) + width / 2))
+    south = header.get("yllcenter", header.get("yllcorner", 0.0) + length / 2)
+    north = header.get("ulymap", south + length * (len(heights) - 1))
+    return placed(Raster(heights, True), grid_transform((width, length), west, north), system_beside(path))
+
+
+def read_binary(path: Path, _options: ImportOptions, _decode: Decode) -> Raster:
+    """The first band of a .bil or a .flt, as its .hdr describes it."""
+    found = beside(path, ".hdr")
+    if found is None:
+        raise WaveSceneError(f"It needs '{path.stem}.hdr' beside it. Copy that too.")
+    pairs = re.findall(r"(?m)^\s*(\w+)[^\S\n]+(\S+)", read_text(found).lower().replace(",", "."))
+    header: dict[str, Any] = {name: float(word) if is_number(word) else word for name, word in pairs}
+    is_float = path.suffix.lower() == ".flt" or header.get("pixeltype") == "float"
+    defaults = {"nbands": 1.0, "nbits": 32.0 if is_float else 8.0, "skipbytes": 0.0}
+    for name in ("ncols", "nrows", *defaults):
+        value = header.setdefault(name, defaults.get(name))
+        if not (isinstance(value, float) and value.is_integer() and value >= (name != "skipbytes")):
+            raise WaveSceneError(
+                f"'{found.name}' has no whole number for '{name}'. Convert the file to GeoTIFF."
+            )
+    if words := [name for name in _NUMBERS if isinstance(header.get(name), str)]:
+        raise WaveSceneError(f"'{found.name}' has '{header[words[0]]:.30}' for '{words[0]}'. Correct it.")
+    rows, columns, bands, bits = (int(header[name]) for name in ("nrows", "ncols", "nbands", "nbits"))
+    check_shape(rows, columns)
+    if bits not in ((32, 64) if is_float else (8, 16, 32)):
+        raise WaveSceneError(f"Samples of {bits} bits cannot be read. Convert the file to GeoTIFF.")
+    nodata = header.get("nodata_value", header.get("nodata", np.nan))
+    kind = "f" if is_float else "i" if header.get("pixeltype") == "signedint" or nodata < 0 else "u"
+    order = "<" if str(header.get("byteorder", "m"))[0] in "il" else ">"
+    count, skipped = rows * columns * bands, int(header["skipbytes"])
+    if path.stat().st_size < skipped + count * bits // 8:
+        raise cut_short()
+    samples = np.fromfile(path, f"{order}{kind}{bits // 8}", count, offset=skipped)
+    shape, axis = {"bsq": ((bands, rows, columns), 0), "bip": ((rows, columns, bands), 2)}.get(
+        header.get("layout", ""), ((rows, bands, columns), 1)
+    )
+    heights = samples.reshape(shape).take(0, axis).astype(np.float32)
+    return _placed(path, as_heights(np.where(heights == np.float32(nodata), np.nan, heights)), header)
 
 
 def _numbers(text: str, start: int, nodata: float) -> Array:

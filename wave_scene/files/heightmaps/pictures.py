@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from ...core.arrays import Array
+from .places import with_world_file
 from .raster import Decode, ImportOptions, Raster, check_shape, cut_short, from_floats
 
 
@@ -13,7 +14,8 @@ def read(path: Path, options: ImportOptions, decode: Decode) -> Raster:
     data = path.read_bytes()
     _check(data)
     pixels = decode(path)
-    return from_floats(brightness(pixels)) if data.startswith(b"v/1\x01") else from_pixels(pixels, options)
+    raster = from_floats(brightness(pixels)) if data.startswith(b"v/1\x01") else from_pixels(pixels, options)
+    return with_world_file(path, raster)
 
 
 def _check(data: bytes) -> None:

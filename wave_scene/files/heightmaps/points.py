@@ -7,8 +7,9 @@ import numpy as np
 from ...core.arrays import Array
 from ...core.errors import WaveSceneError
 from ...core.terrain.voids import without_markers
+from .places import grid_transform, placed, system_beside
 from .raster import Raster, check_shape, cut_short
-from .text import as_heights, in_metres
+from .text import as_heights
 
 # A lattice with more places than this for each point is only the rounding of scattered coordinates.
 _SPARSEST = 8
@@ -39,12 +40,9 @@ def gridded(path: Path, points: Array) -> Raster:
     places = (row * columns + column)[known]
     counts = np.bincount(places, minlength=rows * columns)
     grid = np.bincount(places, heights[known], rows * columns) / np.where(counts > 0, counts, np.nan)
-    grid, cell, notes = in_metres(
-        path, grid.astype(np.float32).reshape(rows, columns), cell, (x.min(), y.min())
-    )
-    if is_scattered:
-        notes.append(f"Averaged its {len(points):,} scattered points on a grid.")
-    return Raster(grid, True, cell, is_whole=is_scattered, notes=notes)
+    notes = [f"Averaged its {len(points):,} scattered points on a grid."] * is_scattered
+    raster = Raster(grid.astype(np.float32).reshape(rows, columns), True, is_whole=is_scattered, notes=notes)
+    return placed(raster, grid_transform(cell, x.min(), y.max()), system_beside(path))
 
 
 def _lattice(along: Array) -> int:

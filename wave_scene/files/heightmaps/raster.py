@@ -10,9 +10,9 @@ import numpy as np
 from ...core.arrays import Array
 from ...core.errors import WaveSceneError
 from ...core.settings import setting
+from .systems import System
 
 MAX_SAMPLES = 16385**2
-FOOT = 0.3048
 
 Decode = Callable[[Path], Array]
 """Reads an image as (rows, columns, RGBA) data, top row first, with integers scaled to their type's range."""
@@ -77,6 +77,28 @@ class ImportOptions:
     )
 
 
+@dataclass(frozen=True, eq=False)
+class Place:
+    system: System
+    transform: Array
+    """(2, 3): from a sample's column, row and 1 to its coordinates."""
+
+    def _centre(self, shape: tuple[int, ...]) -> Array:
+        return self.transform @ ((shape[1] - 1) / 2, (shape[0] - 1) / 2, 1)
+
+    def angle(self, shape: tuple[int, ...]) -> float:
+        """Of its rows, anticlockwise from east."""
+        east, north = self.transform[:, 0] * self.system.metres_per_unit(self._centre(shape)[1])
+        return math.atan2(north, east)
+
+    def to_ground(self, shape: tuple[int, ...]) -> Array:
+        """(2, 3): from coordinates and 1 to metres from the grid's middle, along its own axes."""
+        centre, angle = self._centre(shape), self.angle(shape)
+        turn = np.array([[math.cos(angle), math.sin(angle)], [-math.sin(angle), math.cos(angle)]])
+        linear = turn * self.system.metres_per_unit(centre[1])
+        return np.column_stack([linear, -linear @ centre])
+
+
 @dataclass(frozen=True)
 class Raster:
     values: Array
@@ -88,6 +110,7 @@ class Raster:
     is_whole: bool = False
     """The format cannot be clipped, so even a void at the edge is to be filled."""
     notes: list[str] = field(default_factory=list)
+    place: Place | None = None
 
 
 def check_shape(rows: int, columns: int) -> None:
@@ -106,12 +129,3 @@ def cut_short() -> WaveSceneError:
 def from_floats(values: Array) -> Raster:
     """Floats with no unit: shades if they stay near 0 to 1, as paint programs write them, else metres."""
     return Raster(values, bool((np.abs(values[np.isfinite(values)]) > 1.5).any()))
-
-
-def degrees_to_metres(cell: tuple[float, float], latitude: float) -> tuple[float, float]:
-    """On the WGS 84 ellipsoid."""
-    if not abs(latitude) < 90:
-        raise WaveSceneError(f"Its latitude of {latitude:g}° is not on the Earth. Export it again.")
-    squash = 1 - 0.00669438 * math.sin(math.radians(latitude)) ** 2
-    degree = math.radians(6378137.0) / math.sqrt(squash)
-    return cell[0] * degree * math.cos(math.radians(latitude)), cell[1] * degree * (1 - 0.00669438) / squash

@@ -5,6 +5,7 @@ import math
 import tempfile
 import zipfile
 import zlib
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -24,11 +25,14 @@ _READERS = {
     **dict.fromkeys((".raw", ".r16", ".r32"), binary.read_raw),
     **dict.fromkeys((".xyz", ".csv", ".tsv"), tables.read),
     ".asc": esri.read,
+    **dict.fromkeys((".bil", ".flt"), esri.read_binary),
     ".hgt": binary.read_hgt,
 }
+_SIDE_FILES = (".prj", ".hdr", ".xml", ".msk", ".wld", ".tfw", ".tifw", ".pgw", ".jgw", ".bpw")
 _ARCHIVES = (".zip", ".gz")
 SUFFIXES = (*_READERS, *_ARCHIVES)
 _MAX_BYTES = 8 * MAX_SAMPLES
+_FEWEST_TO_JUDGE, _LEAST_SPIKE = 400, 50.0
 
 
 def read_raster(path: Path, options: ImportOptions, decode: Decode) -> Raster:
@@ -62,7 +66,7 @@ def _read(path: Path, options: ImportOptions, decode: Decode) -> Raster:
 
 
 def _unpacked(path: Path, folder: Path) -> Path:
-    """The one heightmap in an archive, with its .prj file."""
+    """The one heightmap in an archive, with the files that go with it."""
 
     def copy(source: IO[bytes] | gzip.GzipFile, name: str) -> Path:
         with source, (folder / name).open("wb") as target:
@@ -78,18 +82,24 @@ def _unpacked(path: Path, folder: Path) -> Path:
         with zipfile.ZipFile(path) as archive:
             members = {PurePosixPath(name.replace("\\", "/")): name for name in archive.namelist()}
             maps = [name for name in members if name.suffix.lower() in _READERS and name.name[0] != "."]
-            maps = [name for name in maps if name.suffix.lower() in (".hgt", ".asc", ".tif")] or maps
+            maps = [
+                name for name in maps if name.suffix.lower() in (".hgt", ".asc", ".tif", ".bil", ".flt")
+            ] or maps
             if len(maps) != 1:
                 raise WaveSceneError(f"It holds {len(maps)} heightmaps. Unzip it and choose one.")
-            if (projection := maps[0].with_suffix(".prj")) in members:
-                copy(archive.open(members[projection]), projection.name)
+            for name in members:
+                is_beside = name.parent == maps[0].parent and name.name.lower().startswith(
+                    f"{maps[0].stem.lower()}."
+                )
+                if is_beside and name.suffix.lower() in _SIDE_FILES:
+                    copy(archive.open(members[name]), name.name)
             return copy(archive.open(members[maps[0]]), maps[0].name)
     except (zipfile.BadZipFile, gzip.BadGzipFile, EOFError, zlib.error, RuntimeError, ValueError) as error:
         raise WaveSceneError(f"It cannot be unpacked ({error}). Download it again.") from error
 
 
-def read_heightmap(path: Path, options: ImportOptions, decode: Decode) -> tuple[HeightField, list[str]]:
-    """The terrain, centred on the origin, and what the user should know of how it was read."""
+def read_scaled(path: Path, options: ImportOptions, decode: Decode) -> Raster:
+    """With the true size of a heightmap that the add-on exported."""
     scale = scales.read_beside(path)
     if (
         scale
@@ -106,7 +116,16 @@ def read_heightmap(path: Path, options: ImportOptions, decode: Decode) -> tuple[
             True,
             scale.cell,
         )
-    (rows, columns), notes = raster.values.shape, list(raster.notes)
+    return raster
+
+
+def read_heightmap(path: Path, options: ImportOptions, decode: Decode) -> tuple[HeightField, list[str]]:
+    return field_of(path, read_scaled(path, options, decode), options)
+
+
+def field_of(path: Path, raster: Raster, options: ImportOptions) -> tuple[HeightField, list[str]]:
+    """The terrain, centred on the origin, and what the user should know of how it was read."""
+    (rows, columns), notes = raster.values.shape, [*raster.notes, *_spikes(raster)]
     cell = (options.cell_size,) * 2 if options.cell_size else raster.cell or _assumed_cell(raster, notes)
     if not (min(cell) > 0 and 0.01 <= max(cell[0] * (columns - 1), cell[1] * (rows - 1)) <= 5e7):
         raise WaveSceneError(
@@ -137,6 +156,23 @@ def read_heightmap(path: Path, options: ImportOptions, decode: Decode) -> tuple[
         cut = int(np.isnan(heights).sum())
         notes.append(f"Of {missing:,} missing samples, filled {missing - cut:,} and cut away {cut:,}.")
     return centred(heights, cell), notes
+
+
+def _spikes(raster: Raster) -> Iterator[str]:
+    """Tells of a lone sample that stands further from its neighbours than all the others span."""
+    values = raster.values
+    some = values.ravel()[:: values.size // 100_000 + 1]
+    if not raster.is_elevation or np.isfinite(some).sum() < _FEWEST_TO_JUDGE:
+        return
+    relief = max(np.ptp(np.nanpercentile(some, (0.5, 99.5))), _LEAST_SPIKE)
+    for find in (np.nanargmax, np.nanargmin):
+        row, column = np.unravel_index(find(values), values.shape)
+        around = np.nanmedian(values[max(row - 1, 0) : row + 2, max(column - 1, 0) : column + 2])
+        if abs(values[row, column] - around) > relief:
+            yield (
+                f"The sample in row {row + 1}, column {column + 1} is {values[row, column]:,.0f} m among "
+                f"others of {around:,.0f} m. If that is a fault, smooth it in Sculpt Mode."
+            )
 
 
 def _assumed_cell(raster: Raster, notes: list[str]) -> tuple[float, float]:

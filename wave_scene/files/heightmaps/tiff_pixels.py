@@ -5,11 +5,13 @@ predictor, and that is 26 MB for each platform. Blender's OpenImageIO module giv
 LZMA, with no error, and Debian's Blender has no such module.
 """
 
+import contextlib
 import importlib
 import lzma
 import shutil
 import tempfile
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -70,21 +72,50 @@ def _deflate(path: Path, page: Any) -> None:
             data = zlib.compress(unpacked(file.read(count)), 0)
             offsets.append(file.seek(0, 2))
             counts.append(file.write(data))
+    _point_at(path, page, offsets, counts, _DEFLATE)
+
+
+def _point_at(path: Path, page: Any, offsets: list[int], counts: list[int], compression: int = 0) -> None:
     with library().TiffFile(path, mode="r+") as tiff:
         tags, kind = tiff.pages.first.tags, "Tile" if page.is_tiled else "Strip"
-        tags["Compression"].overwrite(_DEFLATE)
+        tags["Compression"].overwrite(compression or page.compression)
         for name, values in (("Offsets", offsets), ("ByteCounts", counts)):
             tags[kind + name].overwrite(values, dtype="Q" if tiff.is_bigtiff else "I")
 
 
-def first_band(path: Path, page: Any, decode: Decode) -> Array:
-    """The first band, in the file's own numbers."""
+@contextlib.contextmanager
+def without_gaps(path: Path, page: Any) -> Iterator[tuple[Path, Any, Array]]:
+    """A copy in which every tile has data, with its page; and which samples a sparse file had left out."""
+    counts, offsets = np.array(page.databytecounts), np.array(page.dataoffsets)
+    shape = page.imagelength, page.imagewidth
+    if counts.all():
+        yield path, page, np.zeros(shape, bool)
+        return
+    if not counts.any():
+        raise WaveSceneError("All its samples are marked as missing. Choose a region that has data.")
+    size = (page.tilelength, page.tilewidth) if page.is_tiled else (page.rowsperstrip, page.imagewidth)
+    row, column = (np.arange(count) // step for count, step in zip(shape, size, strict=True))
+    is_gap = (counts == 0)[row[:, None] * (column[-1] + 1) + column]
+    stand_in = np.flatnonzero(counts)[0]
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(shutil.copyfile(path, Path(folder) / "whole.tif"))
+        _point_at(
+            copy, page, *(np.where(counts, values, values[stand_in]).tolist() for values in (offsets, counts))
+        )
+        with library().TiffFile(copy) as file:
+            whole_page = file.pages.first
+        yield copy, whole_page, is_gap
+
+
+def first_band(path: Path, page: Any, decode: Decode) -> tuple[Array, Array | None]:
+    """The first band, in the file's own numbers; and what Blender takes for alpha."""
     if page.dtype.itemsize == 8 or page.dtype == np.int8:
-        return _samples_by_their_bytes(path, page, decode)
-    band = decode(path)[..., 0]
-    if page.dtype.kind == "f":
-        return band
-    return np.rint(band * np.float64(2 ** (8 * page.dtype.itemsize - (page.dtype.kind == "i")) - 1))
+        return _samples_by_their_bytes(path, page, decode), None
+    pixels = decode(path)
+    band = pixels[..., 0]
+    if page.dtype.kind != "f":
+        band = np.rint(band * np.float64(2 ** (8 * page.dtype.itemsize - (page.dtype.kind == "i")) - 1))
+    return band, pixels[..., 3]
 
 
 def _samples_by_their_bytes(path: Path, page: Any, decode: Decode) -> Array:

@@ -10,7 +10,7 @@ from ...blender.engine import editing
 from ...blender.engine.frame import Frame
 from ...blender.engine.part import read_settings, role_of
 from ...blender.lib import images
-from ...blender.parts.terrain import transfer
+from ...blender.parts.terrain import surveys, transfer
 from ...blender.parts.terrain.part import TERRAIN
 from ...core.terrain.steps import stage
 from ...files import levels
@@ -36,7 +36,7 @@ class _Import(LongAction):
 
     def invoke(self, context: Context, _event: Event) -> set[str]:
         # A dropped file comes with its path.
-        if self.filepath:
+        if self.filepath or getattr(self, "files", None):
             return self.start(context)
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
@@ -57,25 +57,29 @@ class _Import(LongAction):
 
 
 class WAVE_SCENE_OT_import_heightmap(_Import, Operator):
-    """Make a terrain from an elevation file or a picture"""
+    """Make a terrain from a picture, or from one or more elevation files"""
 
     bl_idname = "wave_scene.import_heightmap"
     bl_label = "Import Heightmap"
     __annotations__ = {
         "filepath": _file_path(),
+        "directory": StringProperty(
+            description="The folder of `files`", subtype="DIR_PATH", options={"HIDDEN", "SKIP_SAVE"}
+        ),
+        "files": bpy.props.CollectionProperty(
+            description="Several tiles, in place of `filepath`",
+            type=bpy.types.OperatorFileListElement,
+            options={"HIDDEN", "SKIP_SAVE"},
+        ),
         "filter_glob": _file_filter(reading.SUFFIXES),
         **setting_arguments(ImportOptions),
     }
 
     def steps(self, context: Context) -> Steps:
-        yield 0.0
-        field, notes = reading.read_heightmap(self.path(), read_settings(ImportOptions, self), images.decode)
-        # Its z stays 0, so that world z is the elevation.
-        location = (*context.scene.cursor.location.xy, 0.0)
-        adding = transfer.adding_field(
-            context.scene, context.collection, self.path().name.split(".")[0], field, location
-        )
-        self.show(context, [(yield from stage(adding, 0.4, 1.0))], notes)
+        folder = Path(bpy.path.abspath(self.directory)) if self.directory else self.path().parent
+        paths = [folder / item.name for item in self.files if item.name] or [self.path()]
+        options = read_settings(ImportOptions, self)
+        self.show(context, *(yield from surveys.importing(context.scene, context.collection, paths, options)))
 
     def draw(self, _context: Context) -> None:
         draw_settings(self.layout, self, ImportOptions)

@@ -28,6 +28,12 @@ def store(mesh: Mesh, field: HeightField) -> None:
     ]
 
 
+def stored_field(mesh: Mesh) -> HeightField:
+    rows, columns, cell_x, cell_y, west, south, _ = mesh[_LAYOUT]
+    heights = np.array(memoryview(mesh[_HEIGHTS]), np.float32).reshape(int(rows), int(columns))
+    return HeightField(heights, (cell_x, cell_y), (west, south))
+
+
 def has_flat_sea(mesh: Mesh, settings: TerrainSettings) -> bool:
     return settings.shape == "IMPORTED" and not settings.sea_depth and mesh.get(_HAS_SEA, False)
 
@@ -45,13 +51,7 @@ def landscape_of(mesh: Mesh, settings: TerrainSettings) -> Landscape:
         raise WaveSceneError(
             "This terrain has no imported heights. Use File > Import, or choose another shape."
         )
-    rows, columns, cell_x, cell_y, west, south, _ = layout = tuple(mesh[_LAYOUT])
-
-    def survey() -> Landscape:
-        heights = np.array(memoryview(mesh[_HEIGHTS]), np.float32).reshape(int(rows), int(columns))
-        return surveyed(HeightField(heights, (cell_x, cell_y), (west, south)))
-
-    landscape = _surveys.get(layout, survey)
+    landscape = _surveys.get(tuple(mesh[_LAYOUT]), lambda: surveyed(stored_field(mesh)))
     size, height = natural_size(landscape.field)
     landscape = stretched(landscape, settings.size / size, settings.height / height if height else 1.0)
     return with_sea_bed(landscape, settings.sea_depth) if settings.sea_depth else landscape
