@@ -424,6 +424,8 @@ def test_a_bake_stays_while_another_file_has_appended_its_objects(shot, tmp_path
     files = caches(shot)
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     bpy.ops.wm.append(directory=f"{shot}/shot.blend/Object/", filename="Water")
+    bpy.context.view_layer.update()
+    assert not [obj for obj in bpy.context.scene.objects if obj.name.startswith(".")]
     save(tmp_path / "elsewhere.blend")
     bpy.ops.wm.open_mainfile(filepath=str(shot / "shot.blend"))
     bpy.ops.wave_scene.free_bake()

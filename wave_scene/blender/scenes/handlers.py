@@ -172,6 +172,10 @@ def _subscribe() -> None:
 @persistent
 def _on_replaced_data(*_arguments: Any) -> None:
     caches.reset()
+    if len(bpy.data.scenes) > 1:
+        # Undo can bring back what a bake played on the frame of another scene.
+        for obj in Frame(bpy.context.scene).baked:
+            keyframes.replay(obj)
 
 
 @persistent
