@@ -197,12 +197,14 @@ def test_a_record_follows_an_edit_with_no_update_between(scene):
     assert_matches(obj, 2e-3)
 
 
-def test_baked_rigid_bodies_are_recorded(scene):
+# A simulation that lost its bodies crashes Blender only now and then, as the next file opens.
+@pytest.mark.parametrize("attempt", range(10))
+def test_baked_rigid_bodies_are_recorded(scene, attempt):
     bpy.ops.mesh.primitive_cube_add(location=(0, 0, 9))
     bpy.ops.rigidbody.object_add()
     obj = bpy.context.object
     bpy.ops.ptcache.bake_all()
-    numbers = np.array([1, 10, 30, 60])
+    numbers = np.array([1, 2, 10, 30, 60])
     assert predicted(obj, numbers)[-1, 2, 3] < -10
     np.testing.assert_allclose(predicted(obj, numbers), played(obj, numbers), atol=1e-4)
     bpy.ops.ptcache.free_bake_all()

@@ -21,6 +21,10 @@ class Stage:
         self._scene, self._stand_ins = scene, stand_ins
 
     def go_to(self, number: float) -> None:
+        world = self._scene.rigidbody_world
+        if world and world.enabled and number == world.point_cache.frame_start + 1:
+            # The step from the first frame to this one would take the bodies out of the user's simulation.
+            self._scene.frame_set(int(number) + 1)
         self._scene.frame_set(int(number // 1), subframe=number % 1)
 
     def evaluated(self, block: Any) -> Any:
@@ -66,6 +70,9 @@ def _new_scene(sources: Sources) -> Scene:
     for members in (scene.collection.objects, scene.collection.children):
         for member in members[:]:
             members.unlink(member)
+    if world := scene.rigidbody_world:
+        # A body can be in one simulation only, and Blender crashes later if a second one takes it.
+        world.enabled = world.enabled and world.point_cache.is_baked
     render = scene.render
     render.fps, render.fps_base = original.render.fps, original.render.fps_base
     render.frame_map_old = render.frame_map_new
