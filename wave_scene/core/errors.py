@@ -1,4 +1,4 @@
-"""The one error that users see."""
+"""The errors that users see."""
 
 import difflib
 from collections.abc import Iterable
@@ -6,6 +6,10 @@ from collections.abc import Iterable
 
 class WaveSceneError(Exception):
     """A problem that the user can put right. The message names the cause and the remedy."""
+
+
+class WouldLoseWorkError(WaveSceneError):
+    """A change that cannot be made without losing something of the user's. Nothing has changed yet."""
 
 
 def unknown_name(kind: str, name: object, valid: Iterable[str]) -> WaveSceneError:

@@ -2,7 +2,7 @@
 
 from bpy.types import Context, Panel
 
-from ..blender.engine.problems import problem_of
+from ..blender.engine.problems import problem_of, refusal_of
 from ..blender.scenes.registry import PARTS
 from . import terrain, water
 from .add_parts import active_part
@@ -44,6 +44,8 @@ class WAVE_SCENE_PT_settings(SidebarPanel, Panel):
             box.alert = True
             draw_text(box, problem, "ERROR")
             box.operator("wave_scene.rebuild", icon="FILE_REFRESH")
+        if refusal := refusal_of(obj):
+            draw_text(layout.box(), refusal, "CANCEL")
         if part.name in _EXTRAS:
             _EXTRAS[part.name](layout, obj)
         draw_settings(layout, part.group(obj), part.settings_type)

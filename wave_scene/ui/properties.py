@@ -135,6 +135,7 @@ _ObjectSettings = _group_class(
             description="The layout of the stored settings", options={"HIDDEN"}, update=_on_new_kind
         ),
         "serial": props.IntProperty(description="Older parts come first", options={"HIDDEN"}),
+        "built": props.StringProperty(description="The settings that made the mesh", options={"HIDDEN"}),
         "is_baked": props.BoolProperty(
             description="Plays from a bake, not live", options={"HIDDEN"}, update=_on_new_kind
         ),

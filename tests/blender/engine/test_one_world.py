@@ -626,3 +626,17 @@ def test_a_new_parent_that_was_hidden_on_another_frame_is_brought_to_this_one(sc
     fountain.parent = carrier
     update()
     assert fountain.matrix_world.translation.x == pytest.approx(5)
+
+
+def test_a_boat_in_two_scenes_has_the_frame_of_the_one_that_is_shown(scene):
+    boat, other = floated(box()), bpy.data.scenes.new("Other")
+    keyframe(boat, "location", {1: 0, 11: 10}, index=0)
+    other.collection.objects.link(boat)
+    scene.frame_set(6)
+    bpy.context.window.scene = other
+    other.frame_set(2)
+    boat.location.y = 3
+    update()
+    bpy.context.window.scene = scene
+    update()
+    assert boat.matrix_world.translation.xy[:] == pytest.approx((5, 3))

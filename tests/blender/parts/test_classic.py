@@ -67,7 +67,7 @@ def test_points_bob_in_place_with_their_own_phases():
 def test_surface_height_is_the_mesh(kind, half_count, spacing, time):
     settings = ClassicWaterSettings(kind=kind, half_count=half_count, spacing=spacing, half_width=4.0)
     mesh = BVHTree.FromPolygons(
-        classic.positions(settings, time).tolist(), classic.triangles(settings).tolist()
+        classic.positions(settings, time).tolist(), classic.triangles(*classic.grid_shape(settings)).tolist()
     )
     x, y = np.random.default_rng(0).uniform(-1.3, 1.3, (2, 40)) * [[half_count * spacing], [4.0]]
     hits = [mesh.ray_cast((*point, 5), (0, 0, -1))[0] for point in zip(x, y, strict=True)]

@@ -227,12 +227,14 @@ def test_a_copy_gets_meshes_of_its_own(scene):
 
 
 def test_an_edited_mesh_is_reported_while_others_move(scene):
-    broken, whole = ocean(), ocean()
-    broken.data.vertices.add(1)
+    whole, broken = ocean(), ocean()
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.mesh.select_all(action="SELECT")
+    bpy.ops.mesh.subdivide()
+    bpy.ops.object.mode_set(mode="OBJECT")
     first, second = record(scene, whole, (1, 9))
     assert "Rebuild" in problem_of(broken)
     assert not np.allclose(first, second)
-    bpy.context.view_layer.objects.active = broken
     bpy.ops.wave_scene.rebuild()
     assert not problem_of(broken)
 

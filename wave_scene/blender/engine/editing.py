@@ -5,16 +5,13 @@ from typing import Any
 import bpy
 from bpy.types import Depsgraph, Object, Scene
 
-from ...core.settings import BLEND_FORMAT
-from ..lib import helper_objects, keyframes
-from . import caches, migrations, phases, pose_offset, problems, registry, revisions, roster, watch
+from ...core.errors import WouldLoseWorkError
+from ...core.settings import BLEND_FORMAT, declarations
+from ..lib import helper_objects, keyframes, user_data
+from . import migrations, phases, pose_offset, problems, registry, revisions, roster, stragglers, watch
 from .frame import Frame
 from .part import Input, Part, check_format
 from .quiet import is_quiet, quietly
-from .sources import Sources
-
-# By scene: the animated objects that its inputs followed when it was last settled.
-_followed: dict[int, set[int]] = caches.table()
 
 
 def admit(frame: Frame) -> Frame:
@@ -47,7 +44,7 @@ def settle(scene: Scene, depsgraph: Depsgraph) -> None:
     """Make the present frame right after any edit. `depsgraph` is evaluated, and is no render's."""
     with quietly():
         frame = Frame(scene, depsgraph)
-        behind = _newly_followed_in_hiding(frame)
+        behind = stragglers.find(frame)
         may_evaluate = bool(behind) or _may_need_evaluation(frame)
         if may_evaluate:
             # Within a handler Blender has yet to clear its flags, and evaluating on top of them leaves stale
@@ -63,20 +60,6 @@ def settle(scene: Scene, depsgraph: Depsgraph) -> None:
             if may_evaluate:
                 depsgraph.update()
         phases.animate(Frame(scene, depsgraph))
-
-
-def _newly_followed_in_hiding(frame: Frame) -> list[Object]:
-    """Blender leaves these on the frame when they were hidden, until the next frame change."""
-    sources = Sources(frame.scene, has_key=False)
-    for obj, bone, _ in frame.inputs:
-        if obj.parent or pose_offset.may_follow_others(obj):
-            sources.add_pose(obj, bone)
-    animated = {obj.session_uid: obj for obj in sources.objects if obj.animation_data}
-    known, _followed[frame.scene.session_uid] = _followed.get(frame.scene.session_uid, ()), set(animated)
-    layer = frame.depsgraph.view_layer
-    return [
-        obj for uid, obj in animated.items() if uid not in known and not obj.visible_get(view_layer=layer)
-    ]
 
 
 def _may_need_evaluation(frame: Frame) -> bool:
@@ -103,6 +86,14 @@ def maintain(frame: Frame) -> None:
                         part.maintain(obj, frame)
 
 
+def before_render(frame: Frame) -> None:
+    with quietly():
+        for obj, entry in frame.listed:
+            for part in entry.parts:
+                with problems.contained(obj, "render", part.name):
+                    part.before_render(obj)
+
+
 def add(part: Part[Any], scene: Scene, *arguments: Any) -> Object:
     """`Part.create`, with the other parts that act on the new object."""
     obj = part.create(scene, *arguments)
@@ -123,11 +114,12 @@ def setting_changed(part: Part[Any], obj: Object, name: str) -> None:
         return
     scenes = obj.users_scene
     home = scenes[0] if scenes else bpy.context.scene
+    problems.note_refusal(obj, "")
     try:
         with quietly():
             check_format(obj)
             _own_mesh(part, obj)
-            part.changed(obj, home, name)
+            change(part, obj, home, name)
             maintain_object(obj, home)
     except Exception as error:
         problems.report(obj, error, "setting", part.name)
@@ -137,13 +129,30 @@ def setting_changed(part: Part[Any], obj: Object, name: str) -> None:
         refresh(scene)
 
 
+def change(part: Part[Any], obj: Object, scene: Scene, name: str) -> None:
+    """Act on a new value, or put the old one back."""
+    try:
+        part.changed(obj, scene, name)
+    except WouldLoseWorkError as error:
+        part.write(obj, part.built(obj))
+        problems.note_refusal(obj, f"{declarations(part.settings_type)[name].label} stays as it was. {error}")
+    else:
+        part.note_built(obj)
+
+
 def rebuild(obj: Object, scene: Scene) -> None:
     """Make a part again from its settings. `refresh` then gives it the current frame."""
     check_format(obj)
     part = registry.part_of(obj)
     with quietly():
-        part.build(obj, scene)
+        try:
+            part.build(obj, scene)
+        except WouldLoseWorkError:
+            user_data.discard(obj)
+            part.build(obj, scene)
+        part.note_built(obj)
         maintain_object(obj, scene)
+    problems.note_refusal(obj, "")
     for step in ("setting", "upkeep"):
         problems.clear(obj, step, part.name)
 

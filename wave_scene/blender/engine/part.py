@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import operator
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from enum import IntEnum, auto
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple
@@ -104,12 +106,18 @@ class Part(Generic[Settings]):
         """Make topology, attributes, materials and helper objects from the settings."""
 
     def changed(self, obj: Object, scene: Scene, name: str) -> None:
-        """The user changed one setting. `maintain` and `animate` follow."""
+        """The user changed one setting. `maintain` and `animate` follow.
+
+        After a `WouldLoseWorkError`, the settings that rebuild go back to `built`.
+        """
         if declarations(self.settings_type)[name].rebuilds:
             self.build(obj, scene)
 
     def maintain(self, obj: Object, frame: Frame) -> None:
         """Repair what a duplicate or an edit left shared or stale. Never runs within a frame change."""
+
+    def before_render(self, obj: Object) -> None:
+        """Catch up with what only a render shows. Scripts can edit a mesh with no update to tell of it."""
 
     # Within a frame.
 
@@ -185,6 +193,17 @@ class Part(Generic[Settings]):
                 value = getattr(settings, name)
                 setattr(group, name, _datablock(declared.refers, value) if declared.refers else value)
 
+    def built(self, obj: Object) -> Settings:
+        """The settings, with those that rebuild as they were when the mesh was last made."""
+        present: Any = self.read(obj)
+        return replace(present, **json.loads(obj.wave_scene.built or "{}"))
+
+    def note_built(self, obj: Object, *only: str) -> None:
+        if self.saved_id:
+            names = only or [name for name, item in declarations(self.settings_type).items() if item.rebuilds]
+            values = {name: getattr(self.group(obj), name) for name in names}
+            obj.wave_scene.built = json.dumps((json.loads(obj.wave_scene.built) if only else {}) | values)
+
     def create(
         self,
         scene: Scene,
@@ -204,6 +223,7 @@ class Part(Generic[Settings]):
             obj.wave_scene.role = self.role
             self.write(obj, settings)
             self.build(obj, scene)
+            self.note_built(obj)
         return obj
 
 

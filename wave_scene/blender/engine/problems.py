@@ -12,11 +12,23 @@ from ..lib.write_access import is_refusal
 from . import caches
 
 # One step that works must not hide another that failed. An earlier one is more likely the cause.
-Step = Literal["setting", "upkeep", "state", "frame"]
+Step = Literal["setting", "upkeep", "render", "state", "frame"]
 
 _log = logging.getLogger(__name__)
 # By object, and then by step and part.
 _messages: dict[int, dict[tuple[int, str], str]] = caches.table()
+# A refused change leaves the object sound, so it stops no bake or render.
+_refusals: dict[int, str] = caches.table()
+
+
+def refusal_of(obj: Object) -> str:
+    return _refusals.get(obj.session_uid, "")
+
+
+def note_refusal(obj: Object, message: str) -> None:
+    _refusals[obj.session_uid] = message
+    if message:
+        _log.warning("Wave Scene: %s: %s", obj.name, message)
 
 
 def problem_of(obj: Object) -> str:

@@ -7,7 +7,7 @@ from bpy.app.handlers import persistent
 from bpy.types import Depsgraph, Object, Scene
 
 from ...core.cache import clear_all
-from ..engine import caches, editing, migrations, motion_history, phases, revisions, watch
+from ..engine import caches, editing, migrations, motion_history, phases, revisions, stragglers, watch
 from ..engine.frame import Frame, OtherFrame
 from ..engine.part import NO_ROLE, role_of
 from ..engine.quiet import is_quiet
@@ -63,18 +63,22 @@ def _on_frame(scene: Scene, depsgraph: Depsgraph) -> None:
 def _replay_keyframes(frame: Frame) -> None:
     """Blender copies what a handler wrote afresh from its original, losing the frame's keyframed values.
 
-    Only the viewport keeps the originals up to date: a render, an export and other view layers do not.
+    Only the viewport keeps the originals up to date: a render, an export, other view layers and the
+    switch to a scene do not.
     """
     depsgraph, world = frame.depsgraph, frame.scene.world
     is_viewport = depsgraph == depsgraph.view_layer.depsgraph
-    if is_viewport and depsgraph.view_layer == bpy.context.view_layer:
+    is_switched = stragglers.is_newly_shown(frame.scene)
+    stragglers.note_shown(frame.scene)
+    if is_viewport and depsgraph.view_layer == bpy.context.view_layer and not is_switched:
         return
     lights = [
         obj.data
         for obj in frame.scene.objects
         if obj.type == "LIGHT" and (key_of(obj) or role_of(obj) != NO_ROLE)
     ]
-    for block in filter(None, (*frame.all_objects, *lights, world, world and world.node_tree)):
+    keys = [getattr(obj.data, "shape_keys", None) for obj in frame.all_objects]
+    for block in filter(None, (*frame.all_objects, *keys, *lights, world, world and world.node_tree)):
         if block.animation_data and (
             not is_viewport or keyframes.is_behind(block, block.evaluated_get(depsgraph))
         ):
@@ -94,6 +98,8 @@ def _affects_parts(frame: Frame, depsgraph: Depsgraph) -> bool:
     """Selecting, or modelling something else, must not cost a frame or restart a viewport render."""
     watched = watch.watched(frame.scene)
     if _states.get(frame.scene.session_uid) != _state(frame) or None in watched:
+        return True
+    if stragglers.is_newly_shown(frame.scene):
         return True
     for update in depsgraph.updates:
         changed = update.id.original
@@ -146,6 +152,11 @@ def _record() -> float | None:
 
 
 @persistent
+def _on_render_start(scene: Scene, *_arguments: Any) -> None:
+    despite_drawing(lambda: editing.before_render(Frame(scene)))
+
+
+@persistent
 def _on_render_frame(scene: Scene, *_arguments: Any) -> None:
     global _rendered_number
     _rendered_number = scene.frame_current_final
@@ -172,10 +183,9 @@ def _subscribe() -> None:
 @persistent
 def _on_replaced_data(*_arguments: Any) -> None:
     caches.reset()
-    if len(bpy.data.scenes) > 1:
-        # Undo can bring back what a bake played on the frame of another scene.
-        for obj in Frame(bpy.context.scene).baked:
-            keyframes.replay(obj)
+    if len(bpy.data.scenes) > 1 and Frame(bpy.context.scene).listed:
+        # Blender reports no update if what it brought back is of another scene's frame.
+        bpy.context.scene.update_tag()
 
 
 @persistent
@@ -197,6 +207,7 @@ HANDLERS = (
     ("frame_change_pre", _before_frame),
     ("frame_change_post", _on_frame),
     ("depsgraph_update_post", _on_edit),
+    ("render_init", _on_render_start),
     ("render_pre", _on_render_frame),
     *((event, _on_render_end) for event in ("render_post", "render_complete", "render_cancel")),
     ("load_post", _on_load),

@@ -53,7 +53,7 @@ class TriangleSurface:
     def __init__(self, points: Array, triangles: Array) -> None:
         self.triangles = triangles
         self._z = points[:, 2].copy()
-        self._relief = np.ptp(self._z) if len(points) else 0.0
+        self._relief = max(np.ptp(self._z) if len(points) else 0.0, 1e-6)
         x, y = (points[:, axis].take(triangles.T) for axis in range(2))
         self._low = points[:, :2].min(axis=0, initial=np.inf)
         self._count = max(int((len(triangles) / 3) ** 0.5), 1)

@@ -70,7 +70,7 @@ class ClassicWaterSettings(CommonWaterSettings):
     gloss: float = setting(0.0, "Adds reflections of the scene", unit="factor", when=CLASSIC)
 
 
-def _shape(settings: ClassicWaterSettings) -> tuple[int, int]:
+def grid_shape(settings: ClassicWaterSettings) -> tuple[int, int]:
     """Rows along +Y, and columns along +X."""
     columns = 2 * settings.half_count + 1
     return 2 if settings.kind == "LINEAR" else columns, columns
@@ -78,7 +78,7 @@ def _shape(settings: ClassicWaterSettings) -> tuple[int, int]:
 
 def _axes(settings: ClassicWaterSettings) -> tuple[Array, Array]:
     steps = np.arange(-settings.half_count, settings.half_count + 1)
-    return steps * settings.spacing, np.linspace(-1, 1, _shape(settings)[0]) * settings.half_width
+    return steps * settings.spacing, np.linspace(-1, 1, grid_shape(settings)[0]) * settings.half_width
 
 
 def _advance(settings: ClassicWaterSettings, rate: float, time: float) -> float:
@@ -100,7 +100,7 @@ def _heights(settings: ClassicWaterSettings, row: Array, column: Array, time: fl
         (x, y), (center_x, center_y) = _axes(settings), settings.ring_center
         angle = np.hypot(x[column] - center_x, y[row] - center_y) / settings.spacing - move
     else:
-        angle = _bobbing_phases(settings.seed, _shape(settings))[row, column] + move
+        angle = _bobbing_phases(settings.seed, grid_shape(settings))[row, column] + move
     return settings.amplitude * np.sin(angle)
 
 
@@ -113,15 +113,13 @@ def positions(settings: ClassicWaterSettings, time: float) -> Array:
     return points.reshape(-1, 3)
 
 
-def triangles(settings: ClassicWaterSettings) -> Array:
+def triangles(rows: int, columns: int) -> Array:
     """Two for each cell, split from its lowest corner to its highest."""
-    rows, columns = _shape(settings)
     return grid_quads(np.arange(rows * columns).reshape(rows, columns))[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
 
 
-def texture_coordinates(settings: ClassicWaterSettings) -> Array:
+def texture_coordinates(rows: int, columns: int) -> Array:
     """(n, 2) for each vertex, before scrolling."""
-    rows, columns = _shape(settings)
     return np.stack(np.meshgrid(np.linspace(0, 1, columns), np.linspace(0, 1, rows)), axis=-1).reshape(-1, 2)
 
 
@@ -132,7 +130,7 @@ def scroll(settings: ClassicWaterSettings, time: float) -> float:
 
 def surface_height(settings: ClassicWaterSettings, x: Array, y: Array, time: float) -> Array:
     """The height of the mesh at points in its own space; NaN outside it."""
-    rows, columns = _shape(settings)
+    rows, columns = grid_shape(settings)
     along = np.asarray(x, float) / settings.spacing + settings.half_count
     across = (np.asarray(y, float) / settings.half_width + 1) * (rows - 1) / 2
     is_inside = (along >= 0) & (along <= columns - 1) & (across >= 0) & (across <= rows - 1)

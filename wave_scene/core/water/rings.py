@@ -16,6 +16,8 @@ HORIZON = 100_000.0
 # A ring strays up to this many cells from the centre of detail, and its own octave must end inside that.
 _RIM = 2.5
 _FADE_START = 0.6
+# Within this distance the chart is true to scale, and beyond it logarithmic.
+_CHART_METRES = 20.0
 _SKIRT = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
 
 
@@ -72,6 +74,17 @@ def topology(cells: int) -> tuple[int, Array, Array]:
         for inner, outer in zip(_sides(ring), _sides(around), strict=True)
     ]
     return count + len(_SKIRT), quads[quads.min(axis=1) >= 0], np.concatenate(strips)
+
+
+def vertex_count(cells: int) -> int:
+    return len(_sources(cells)[1])
+
+
+def chart(cells: int) -> Array:
+    """The vertices in the unit square, with about as much room for each ring. Any `cells` agree on it."""
+    spread = np.arcsinh(Rings(cells, 0.0, 0.0).rest[:, :2].astype(float) / _CHART_METRES)
+    spread[-len(_SKIRT) :] = _SKIRT * np.arcsinh(HORIZON / _CHART_METRES)
+    return spread / (2 * spread[-1, 1]) + 0.5
 
 
 @cached(2)

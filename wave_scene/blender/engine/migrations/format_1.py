@@ -3,10 +3,10 @@
 import bpy
 from bpy.types import Object
 
-from ...lib import stock
+from ...lib import meshes, stock
 from ...lib.datablocks import key_of
 from ...lib.tree_digest import digest
-from .. import roster
+from .. import registry, roster
 
 # Of every tree as 1.0.0 wrote it, in any Blender from 4.2 to 5.2. It stored none with the trees.
 _STOCK_DIGESTS = """
@@ -23,6 +23,11 @@ cbfe04c924f8 d7090771129a dc32cd490a39 dc44f98b52f5 e32c0c8372a8 ef8e7a12ccad fa
 def migrate_objects(objects: list[Object]) -> None:
     # Names decided which sky or water came first.
     roster.number(sorted(objects, key=lambda obj: obj.name_full))
+    for obj in objects:
+        if part := registry.part_of(obj):
+            part.note_built(obj)
+            if part.writes_mesh:
+                meshes.note_made(obj.data)
     # Motion was recorded on the object, which could be a camera too.
     for obj in bpy.data.objects:
         obj.pop("wave_scene_track", None)

@@ -11,7 +11,7 @@ from bpy.types import ID, Object, Scene, ViewLayer
 from ....core.errors import WaveSceneError
 from ....core.settings import declarations
 from ....core.terrain.steps import Working
-from ...engine import editing, problems
+from ...engine import editing, problems, registry
 from ...engine.frame import Frame
 from ...engine.part import Part
 from ...engine.quiet import quietly
@@ -71,7 +71,7 @@ def _changes(objects: list[Object]) -> list[tuple[Object, Part[Any], str]]:
 def _catch_up(changes: list[tuple[Object, Part[Any], str]], scene: Scene, layer: ViewLayer) -> None:
     for obj, part, name in changes:
         with problems.contained(obj, "upkeep", part.name):
-            part.changed(obj, scene, name)
+            editing.change(part, obj, scene, name)
     layer.update()
     editing.settle(scene, layer.depsgraph)
 
@@ -84,6 +84,8 @@ def _refuse_unbakeable(objects: list[Object]) -> None:
             raise WaveSceneError(f"'{obj.name}' is linked. Make it local, or bake it in its own file.")
         if obj.mode == "EDIT":
             raise WaveSceneError(f"'{obj.name}' is in Edit Mode. Switch to Object Mode first.")
+        if (part := registry.part_of(obj)) and part.deforms(obj) and obj.data.shape_keys:
+            raise WaveSceneError(f"A bake would override the shape keys of '{obj.name}'. Render it live.")
     for obj, part, name in _changes(objects):
         if (declared := declarations(part.settings_type)[name]).rebuilds:
             raise WaveSceneError(f"'{declared.label}' of '{obj.name}' has changed. Free the bake, then bake.")

@@ -2,17 +2,19 @@
 
 from dataclasses import replace
 
-from bpy.types import Object, Scene
+import numpy as np
+from bpy.types import Mesh, Object, Scene
 from mathutils import Euler, Matrix, Vector
 
 from ....core.crate import motion
-from ....core.crate.boards import boards
+from ....core.crate.boards import Boards, boards
 from ....core.crate.motion import CrateSettings
+from ....core.errors import WouldLoseWorkError
 from ....core.floating.settings import FloaterSettings
 from ...engine import pose_offset
 from ...engine.frame import Frame
 from ...engine.part import Part, Phase
-from ...lib import material_slots, meshes, stock
+from ...lib import material_slots, meshes, stock, user_data
 from ...lib.datablocks import texture
 from ...lib.nodes import Graph, Socket
 from ...world import water
@@ -24,6 +26,7 @@ from ...world.wetness import wetness
 _FLOATER = FloaterSettings(density=350.0)
 # What the motion last asked for. Floating that the user switches by hand stays as they left it.
 _WAS_TOLD_TO_FLOAT = "wave_scene_floats"
+_UV_MAP = "UVMap"
 
 
 class Crate(Part[CrateSettings]):
@@ -40,13 +43,10 @@ class Crate(Part[CrateSettings]):
     def build(self, obj: Object, scene: Scene) -> None:
         settings, mesh = self.read(obj), obj.data
         shape = boards(settings.seed)
-        mesh.clear_geometry()
-        mesh.from_pydata((shape.positions * settings.half_size).tolist(), [], shape.faces)
-        mesh.uv_layers.new(name="UVMap")
-        meshes.add_attribute(mesh, "shade", domain="CORNER")
-        meshes.add_attribute(mesh, "nails", "FLOAT_VECTOR", "CORNER")
-        for name, values in (("UVMap", shape.uvs), ("shade", shape.shades), ("nails", shape.nails)):
-            meshes.write(mesh, name, values)
+        positions = shape.positions * settings.half_size
+        if not user_data.restore_shape(obj, positions, np.concatenate(shape.faces)):
+            mesh.from_pydata(positions.tolist(), [], shape.faces)
+        _lay_boards(mesh, shape, has_own_uvs=False)
         material_slots.assign(mesh, _wood)
         if _WAS_TOLD_TO_FLOAT not in obj:
             buoyancy().make_float(obj, scene, _FLOATER)
@@ -54,7 +54,19 @@ class Crate(Part[CrateSettings]):
         self.maintain(obj, Frame(scene))
 
     def changed(self, obj: Object, scene: Scene, name: str) -> None:
-        super().changed(obj, scene, name)
+        settings, built, mesh = self.read(obj), self.built(obj), obj.data
+        if settings.seed != built.seed:
+            user_data.refuse_in_edit_mode(obj)
+            before = boards(built.seed)
+            if not user_data.begins_with_faces(mesh, np.concatenate(before.faces)):
+                raise WouldLoseWorkError("Its faces were edited. Undo that, or press Rebuild.")
+            is_stock = _UV_MAP in mesh.uv_layers and np.allclose(
+                meshes.read(mesh, _UV_MAP)[: len(before.uvs)], before.uvs, atol=1e-6
+            )
+            _lay_boards(mesh, boards(settings.seed), has_own_uvs=not is_stock)
+        if settings.half_size != built.half_size:
+            user_data.refuse_in_edit_mode(obj)
+            meshes.scale(mesh, settings.half_size / built.half_size)
         if name == "motion":
             obj[_WAS_TOLD_TO_FLOAT] = obj.wave_scene.floater.enabled
 
@@ -86,6 +98,17 @@ class Crate(Part[CrateSettings]):
         raised = center + Vector((0, 0, motion.bob(settings, frame.time, loop)))
         offset = Matrix.LocRotScale(raised, Euler((angle, angle, 0)), None) @ Matrix.Translation(-center)
         pose_offset.apply(obj, offset, frame.rest_matrix)
+
+
+def _lay_boards(mesh: Mesh, shape: Boards, *, has_own_uvs: bool) -> None:
+    if not has_own_uvs and _UV_MAP not in mesh.uv_layers:
+        mesh.uv_layers.new(name=_UV_MAP)
+    meshes.add_attribute(mesh, "shade", domain="CORNER")
+    meshes.add_attribute(mesh, "nails", "FLOAT_VECTOR", "CORNER")
+    layers = {"shade": shape.shades, "nails": shape.nails} | ({} if has_own_uvs else {_UV_MAP: shape.uvs})
+    for name, values in layers.items():
+        meshes.write(mesh, name, np.concatenate([values, meshes.read(mesh, name)[len(values) :]]))
+    mesh.update()
 
 
 @stock.material("Wave Scene Crate", diffuse_color=(0.4, 0.24, 0.11, 1.0))

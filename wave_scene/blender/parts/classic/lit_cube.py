@@ -12,7 +12,7 @@ from ....core import lit_cube
 from ....core.lit_cube import LitCubeSettings
 from ...engine.frame import Frame
 from ...engine.part import Part, Phase
-from ...lib import helper_objects, material_slots, meshes, stock, versions
+from ...lib import helper_objects, material_slots, meshes, stock, user_data, versions
 from ...lib.keyframes import set_unless_animated
 from ...lib.nodes import Graph, Socket
 from ...lib.uniforms import Uniform
@@ -37,9 +37,21 @@ class LitCube(Part[LitCubeSettings]):
 
     def build(self, obj: Object, scene: Scene) -> None:
         meshes.lock_interface(scene)
-        meshes.fill(obj.data, *lit_cube.cube(), smooth=self.read(obj).smooth)
+        corners, triangles = lit_cube.cube()
+        if not user_data.restore_shape(obj, corners, triangles.ravel()):
+            meshes.fill(obj.data, corners, triangles)
+        self.changed(obj, scene, "smooth")
         material_slots.assign(obj.data, _surface)
         self.maintain(obj, Frame(scene))
+
+    def changed(self, obj: Object, scene: Scene, name: str) -> None:
+        if name == "smooth":
+            user_data.refuse_in_edit_mode(obj)
+            meshes.add_attribute(obj.data, "sharp_face", "BOOLEAN", "FACE")
+            is_flat = meshes.read(obj.data, "sharp_face")
+            is_flat[: len(lit_cube.cube()[1])] = not self.group(obj).smooth
+            meshes.write(obj.data, "sharp_face", is_flat)
+            obj.data.update()
 
     def maintain(self, obj: Object, frame: Frame) -> None:
         for key in _LIGHTS:

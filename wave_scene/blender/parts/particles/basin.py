@@ -4,8 +4,9 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
+from ....core.errors import WouldLoseWorkError
 from ....core.particles.basin import basin
-from ...lib import helper_objects, material_slots, meshes, stock
+from ...lib import helper_objects, material_slots, meshes, stock, user_data
 from ...lib.nodes import Graph, Socket
 from ...lib.uniforms import Uniform
 from ...world.haze import with_haze
@@ -19,13 +20,32 @@ def build(fountain: Object, radius: float) -> None:
     if radius <= 0:
         helper_objects.remove(fountain, KEY)
         return
-    mesh = helper_objects.ensure(fountain, KEY, bpy.data.meshes.new).data
-    positions, quads, is_water = basin(radius)
+    child = helper_objects.ensure(fountain, KEY, bpy.data.meshes.new)
+    mesh, (positions, quads, is_water) = child.data, basin(radius)
+    if mesh.polygons and _is_users(child):
+        return
     meshes.fill(mesh, positions, quads)
     mesh.set_sharp_from_angle(angle=0.7)
     material_slots.assign(mesh, _stone)
     material_slots.assign(mesh, _pool, slot=1)
     mesh.polygons.foreach_set("material_index", is_water.astype(np.int32))
+
+
+def _is_users(child: Object) -> bool:
+    has_data = user_data.has_any(child, len(basin(1.0)[0]), ("material_index", "sharp_edge"))
+    return bool(has_data or child.modifiers or child.children)
+
+
+def resize(fountain: Object, before: float, radius: float) -> None:
+    child = helper_objects.by_key(fountain).get(KEY)
+    if child and child.mode == "EDIT":
+        raise WouldLoseWorkError("The basin is in Edit Mode. Switch to Object Mode first.")
+    if child and radius <= 0 and _is_users(child):
+        raise WouldLoseWorkError("You have added to the basin. Delete it first.")
+    if child and before > 0 and radius > 0:
+        meshes.scale(helper_objects.ensure(fountain, KEY, bpy.data.meshes.new).data, radius / before)
+    else:
+        build(fountain, radius)
 
 
 def animate(fountain: Object, angle: float, is_running: bool) -> None:

@@ -34,9 +34,20 @@ class Fountain(Part[FountainSettings]):
 
     def build(self, obj: Object, scene: Scene) -> None:
         settings = self.read(obj)
+        points.build(obj, scene, self.built(obj).count, settings.count)
         materials.assign(obj, settings.look)
-        points.build(obj, scene, settings.count)
         basin.build(obj, settings.basin)
+
+    def changed(self, obj: Object, scene: Scene, name: str) -> None:
+        settings, built = self.read(obj), self.built(obj)
+        # Several can have changed while the fountain was baked.
+        if settings.count != built.count:
+            points.build(obj, scene, built.count, settings.count)
+            self.note_built(obj, "count")
+        if name == "look":
+            materials.assign(obj, settings.look)
+        if settings.basin != built.basin:
+            basin.resize(obj, built.basin, settings.basin)
 
     def maintain(self, obj: Object, frame: Frame) -> None:
         points.maintain(obj)
@@ -50,7 +61,7 @@ class Fountain(Part[FountainSettings]):
         if settings.basin:
             basin.animate(obj, 2 * math.pi * instant.cycles(_RIPPLE_SECONDS, 0.0)[1], settings.visible)
         if not settings.visible:
-            points.hide(obj)
+            points.hide(obj, settings.count)
             return
         keys = Keyframes(obj)
         keyed = {

@@ -6,7 +6,7 @@ from bpy.types import NodeTree, Object, Scene
 from ....core.arrays import Array
 from ....core.particles.engine import Instant
 from ...engine.frame import Frame
-from ...lib import meshes, versions
+from ...lib import meshes, user_data, versions
 from ...lib.datablocks import key_of
 from ...lib.nodes import Graph
 from ...lib.stock import node_group
@@ -42,19 +42,30 @@ def ensure_modifier(obj: Object, tree: NodeTree) -> None:
         obj.modifiers.new(key_of(tree), "NODES").node_group = tree
 
 
-def build(obj: Object, scene: Scene, count: int) -> None:
-    """Make `count` particles of no size. They take the material in the object's first slot."""
+def set_count(obj: Object, before: int, count: int, generated: tuple[str, ...], *, has_faces: bool) -> None:
+    """Make `count` vertices in place of `before`, with the `generated` attributes. A face takes three."""
+    mesh = obj.data
+    added = user_data.of_made(obj, before, generated)
+    if before != count or not mesh.vertices or added.own_faces != count // 3 * has_faces:
+        if mesh.vertices:
+            user_data.refuse_if_numbered(obj)
+        with added.carried_to(obj, count):
+            faces = [np.arange(count).reshape(-1, 3)] if has_faces else []
+            meshes.fill(mesh, np.zeros((count, 3), np.float32), *faces)
+            if count >= _LEAST_TIED and not has_faces:
+                mesh.edges.add(1)
+                mesh.edges[0].vertices = (0, 1)
+    for name in generated:
+        meshes.add_attribute(mesh, name)
+
+
+def build(obj: Object, scene: Scene, before: int, count: int) -> None:
+    """Make `count` particles in place of `before`. They take the material in the object's first slot."""
+    set_count(obj, before, count, ("radius", "age"), has_faces=False)
     meshes.lock_interface(scene)
-    meshes.fill(obj.data, np.zeros((count, 3), np.float32))
-    if count >= _LEAST_TIED:
-        obj.data.edges.add(1)
-        obj.data.edges[0].vertices = (0, 1)
-    for name in ("radius", "age"):
-        meshes.add_attribute(obj.data, name)
     ensure_modifier(obj, _spheres())
     # Opaque drops would shade each other grey, where real ones pass the light on.
     obj.visible_shadow = obj.visible_diffuse = False
-    maintain(obj)
 
 
 def maintain(obj: Object) -> None:
@@ -77,6 +88,5 @@ def write(obj: Object, positions: Array, radii: Array, ages: Array, radii_source
     obj.data.update()
 
 
-def hide(obj: Object) -> None:
-    count = len(obj.data.vertices)
+def hide(obj: Object, count: int) -> None:
     write(obj, np.zeros((count, 3), np.float32), *np.zeros((2, count), np.float32))

@@ -34,11 +34,9 @@ class Rain(Part[RainSettings]):
     can_float = False
 
     def build(self, obj: Object, scene: Scene) -> None:
-        corners = 3 * self.read(obj).count
+        before, corners = 3 * self.built(obj).count, 3 * self.read(obj).count
+        points.set_count(obj, before, corners, (_OPACITY, _IS_RAINING), has_faces=True)
         meshes.lock_interface(scene)
-        meshes.fill(obj.data, np.zeros((corners, 3), np.float32), np.arange(corners).reshape(-1, 3))
-        for name in (_OPACITY, _IS_RAINING):
-            meshes.add_attribute(obj.data, name)
         material_slots.assign(obj.data, _surface)
         points.ensure_modifier(obj, _only_while_raining())
         obj.visible_shadow = obj.visible_diffuse = obj.visible_glossy = obj.visible_transmission = False

@@ -33,9 +33,11 @@ class Spray(Part[SpraySettings]):
     can_float = False
 
     def build(self, obj: Object, scene: Scene) -> None:
+        count = self.read(obj).count
+        points.build(obj, scene, self.built(obj).count, count)
         materials.assign(obj, "WATER")
         materials.set_colors(obj, _WHITE, _WHITE)
-        points.build(obj, scene, self.read(obj).count)
+        points.hide(obj, count)
         obj.data[_IS_FLYING] = False
 
     def maintain(self, obj: Object, frame: Frame) -> None:

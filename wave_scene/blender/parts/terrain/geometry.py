@@ -1,9 +1,10 @@
 """A terrain's mesh. What the user sculpts rides on top of whatever the settings make."""
 
+import contextlib
 from dataclasses import replace
 
 import numpy as np
-from bpy.types import Mesh
+from bpy.types import Mesh, Object
 from mathutils.geometry import delaunay_2d_cdt
 
 from ....core.arrays import Array
@@ -15,13 +16,25 @@ from ....core.terrain.landscape import prepare
 from ....core.terrain.rasters import sampled
 from ....core.terrain.settings import HOLE_SLOT, TerrainSettings
 from ....core.terrain.steps import Working, stage
-from ....core.terrain.surfaces import TriangleSurface
 from ...lib import meshes
+from .edits import Edits, added_to, is_edited
+from .records import (
+    GRID,
+    PLACE,
+    REPLACED,
+    SCULPT,
+    UV_MAP,
+    WRITTEN,
+    corner_uvs,
+    grid_shape,
+    has_records,
+    is_own,
+    places,
+    sculpted,
+)
 from .source import landscape_of
 
-# Per vertex: its row and column in the grid, the position last written, and the user's offset within that.
-_PLACE, _WRITTEN, _SCULPT = ".terrain_place", ".terrain_written", ".terrain_sculpt"
-_TOPOLOGY, _VALUES, _GRID = "_terrain_topology", "_terrain_values", "_terrain_grid"
+_TOPOLOGY, _VALUES = "_terrain_topology", "_terrain_values"
 
 
 def _topology_key(settings: TerrainSettings) -> str:
@@ -41,40 +54,47 @@ def fits(mesh: Mesh, settings: TerrainSettings) -> bool:
     return mesh.get(_TOPOLOGY) == _topology_key(settings)
 
 
-def grid_shape(mesh: Mesh) -> tuple[int, int]:
-    """The rows and columns that the mesh was built from."""
-    rows, columns, _ = mesh.get(_GRID, (2, 2, 0))
-    return rows, columns
-
-
-def places(mesh: Mesh) -> Array:
-    """The row and the column of each vertex in that grid."""
-    return meshes.read(mesh, _PLACE).T.copy()
-
-
-def spanned_shape(mesh: Mesh) -> tuple[int, int]:
-    """The rows and columns that still have vertices."""
-    if not has_records(mesh):
-        return grid_shape(mesh)
-    rows, columns = np.maximum(np.rint(np.ptp(places(mesh), axis=1)) + 1, 2)
-    return int(rows), int(columns)
-
-
-def build(mesh: Mesh, settings: TerrainSettings, *, keep_edits: bool) -> Working[None]:
-    """New triangles. Nothing changes before the last yield."""
+def build(
+    mesh: Mesh, settings: TerrainSettings, obj: Object | None = None, *, keep_edits: bool = False
+) -> Working[None]:
+    """New triangles, with the user's data on `obj`. Nothing changes before the last yield."""
+    added = obj and added_to(obj)
     if settings.shape != "IMPORTED":
         yield from stage(prepare(settings), 0.0, 0.5)
     yield 0.5
-    yield from _triangulate(mesh, settings, keep_edits)
+    field = landscape_of(mesh, settings).field
+    edits = Edits(mesh, added, field) if keep_edits and is_edited(mesh, added) else None
+    triangles, is_whole = yield from _triangulate(field, settings, edits)
+    yield 0.9
+    shape, used = field.heights.shape, np.zeros(field.heights.size, bool)
+    used[triangles] = True
+    samples = np.flatnonzero(used)
+    place = np.stack(np.divmod(samples.astype(np.int32), shape[1]), axis=1).astype(np.float32)
+    with added.carried_to(obj, len(place), lambda: place / shape) if added else contextlib.nullcontext():
+        if is_whole:
+            corners = triangles
+            edges, leaving = grid_edges(shape, settings.diagonals == "ALTERNATING")
+            meshes.connect(mesh, len(place), edges, corners, leaving, np.arange(0, corners.size, 3, np.int32))
+            del edges, leaving
+        else:
+            corners = (np.cumsum(used, dtype=np.int32) - 1)[triangles]
+            meshes.fill(mesh, np.zeros((len(samples), 3), np.float32), corners)
+        _add_attributes(mesh, shape, place, corners)
+        if edits:
+            meshes.write(mesh, SCULPT, edits.offsets[samples])
+    # An edited outline must count as edited in the next build too.
+    mesh[GRID] = (*shape, -1 if edits and edits.has_cuts else len(triangles))
+    mesh[_TOPOLOGY], mesh[_VALUES] = _topology_key(settings), ""
     update(mesh, settings)
 
 
-def _triangulate(mesh: Mesh, settings: TerrainSettings, keep_edits: bool) -> Working[None]:
-    field = landscape_of(mesh, settings).field
+def _triangulate(
+    field: HeightField, settings: TerrainSettings, edits: Edits | None
+) -> Working[tuple[Array, bool]]:
+    """Triangles of the grid's samples, and whether they are all of the grid's own."""
     shape, alternating = field.heights.shape, settings.diagonals == "ALTERNATING"
     triangles = grid_triangles(shape, alternating)
     solid = has_ground(field.heights, triangles)
-    edits = _Edits(mesh, field) if keep_edits and _is_edited(mesh) else None
     if edits:
         field = replace(field, heights=field.heights + edits.offsets[:, 2].reshape(shape))
         slots = edits.slots(triangles)
@@ -87,49 +107,17 @@ def _triangulate(mesh: Mesh, settings: TerrainSettings, keep_edits: bool) -> Wor
         triangles = triangles[solid]
     if not len(triangles):
         raise WaveSceneError("No part of the terrain is left. Undo, or press Rebuild.")
-    yield 0.9
-    used = np.zeros(field.heights.size, bool)
-    used[triangles] = True
-    samples = np.flatnonzero(used)
-    if len(triangles) == len(solid):
-        _fill_grid(mesh, shape, triangles, alternating)
-        _add_attributes(mesh, shape, samples, triangles)
-    else:
-        renumbered = (np.cumsum(used, dtype=np.int32) - 1)[triangles]
-        meshes.fill(mesh, np.zeros((len(samples), 3), np.float32), renumbered)
-        _add_attributes(mesh, shape, samples, renumbered)
-    # An edited outline must count as edited in the next build too.
-    mesh[_GRID] = (*shape, -1 if edits and edits.has_cuts else len(triangles))
-    mesh[_TOPOLOGY], mesh[_VALUES] = _topology_key(settings), ""
-    if edits:
-        meshes.write(mesh, _SCULPT, edits.offsets[samples])
-        mesh.polygons.foreach_set("material_index", np.maximum(edits.slots(triangles), 0))
+    return triangles, len(triangles) == len(solid)
 
 
-def _fill_grid(mesh: Mesh, shape: tuple[int, ...], triangles: Array, alternating: bool) -> None:
-    """As `meshes.fill`, without Blender's search for the edges, which takes most of that one's time."""
-    edges, leaving = grid_edges(shape, alternating)
-    mesh.clear_geometry()
-    mesh.vertices.add(shape[0] * shape[1])
-    mesh.edges.add(len(edges))
-    mesh.loops.add(triangles.size)
-    mesh.polygons.add(len(triangles))
-    mesh.polygons.foreach_set("loop_start", np.arange(0, triangles.size, 3, dtype=np.int32))
-    for name, values in ((".edge_verts", edges), (".corner_vert", triangles), (".corner_edge", leaving)):
-        mesh.attributes[name].data.foreach_set("value", values.ravel())
-
-
-def _add_attributes(mesh: Mesh, shape: tuple[int, ...], samples: Array, triangles: Array) -> None:
-    meshes.add_attribute(mesh, _PLACE, "FLOAT2")
-    place = np.stack(np.divmod(samples.astype(np.int32), shape[1]), axis=1).astype(np.float32)
-    meshes.write(mesh, _PLACE, place)
-    uv = np.ascontiguousarray((place / (np.array(shape, np.float32) - 1))[:, ::-1])
-    meshes.add_attribute(mesh, "UVMap", "FLOAT2", "CORNER")
-    # Indexing pairs as single numbers is quicker, and unlike `take` it makes no wider copy of the indices.
-    meshes.write(mesh, "UVMap", uv.view(np.int64).ravel()[triangles.ravel()].view(np.float32).reshape(-1, 2))
-    mesh.uv_layers.active = mesh.uv_layers["UVMap"]
-    mesh.uv_layers["UVMap"].active_render = True
-    for name in (_WRITTEN, _SCULPT):
+def _add_attributes(mesh: Mesh, shape: tuple[int, ...], place: Array, triangles: Array) -> None:
+    meshes.add_attribute(mesh, PLACE, "FLOAT2")
+    meshes.write(mesh, PLACE, place)
+    meshes.add_attribute(mesh, UV_MAP, "FLOAT2", "CORNER")
+    meshes.write(mesh, UV_MAP, corner_uvs(place, shape, triangles))
+    mesh.uv_layers.active = mesh.uv_layers[UV_MAP]
+    mesh.uv_layers[UV_MAP].active_render = True
+    for name in (WRITTEN, SCULPT):
         meshes.add_attribute(mesh, name, "FLOAT_VECTOR")
     for name in cover.ATTRIBUTES:
         meshes.add_attribute(mesh, name)
@@ -140,9 +128,7 @@ def update(mesh: Mesh, settings: TerrainSettings) -> bool:
     if mesh.get(_VALUES) == _values_key(settings):
         return False
     if not has_records(mesh):
-        raise WaveSceneError(
-            "The mesh was replaced and no longer follows its settings. Undo, or press Rebuild."
-        )
+        raise WaveSceneError(REPLACED)
     landscape = landscape_of(mesh, settings)
     field = landscape.field
     if field.heights.shape != grid_shape(mesh):
@@ -155,72 +141,29 @@ def update(mesh: Mesh, settings: TerrainSettings) -> bool:
     def at_vertices(values: Array) -> Array:
         return values.take(samples) if on_samples else sampled(values, row, column)
 
-    positions, sculpt = np.empty((len(row), 3), np.float32), _sculpt(mesh)
+    positions, sculpt = np.empty((len(row), 3), np.float32), sculpted(mesh)
     positions[:, 0] = column.astype(float) * field.cell[0] + field.corner[0]
     positions[:, 1] = row.astype(float) * field.cell[1] + field.corner[1]
     positions[:, 2] = at_vertices(field.heights)
     positions += sculpt
     if (unknown := np.isnan(positions)).any():
         positions[unknown] = meshes.read(mesh)[unknown]
-    for name, values in (("position", positions), (_WRITTEN, positions), (_SCULPT, sculpt)):
+    joined = np.flatnonzero(~is_own(mesh))
+
+    def write(name: str, values: Array) -> None:
+        if len(joined):
+            values[joined] = meshes.read(mesh, name)[joined]
         meshes.write(mesh, name, values)
+
+    for name, values in (("position", positions), (WRITTEN, positions), (SCULPT, sculpt)):
+        write(name, values)
     del positions, sculpt
     for name, values in cover.attributes(landscape, settings).items():
         if name in mesh.attributes:
-            meshes.write(mesh, name, at_vertices(values))
+            write(name, at_vertices(values))
     mesh[_VALUES] = _values_key(settings)
     mesh.update()
     return True
-
-
-def has_records(mesh: Mesh) -> bool:
-    return all(name in mesh.attributes for name in (_PLACE, _WRITTEN, _SCULPT))
-
-
-def _sculpt(mesh: Mesh) -> Array:
-    """Adding only what moved since the last write keeps the offset exact over any number of frames."""
-    offsets = meshes.read(mesh)
-    offsets -= meshes.read(mesh, _WRITTEN)
-    offsets += meshes.read(mesh, _SCULPT)
-    return offsets
-
-
-def _slots(mesh: Mesh) -> Array:
-    if "material_index" not in mesh.attributes:
-        return np.zeros(len(mesh.polygons), np.int32)
-    return meshes.read(mesh, "material_index")
-
-
-def _is_edited(mesh: Mesh) -> bool:
-    if not has_records(mesh) or not len(mesh.polygons):
-        return False
-    return len(mesh.polygons) != mesh[_GRID][2] or bool(_sculpt(mesh).any() or _slots(mesh).any())
-
-
-class _Edits:
-    """The sculpting, deleted faces and material slots of a mesh, carried to another grid."""
-
-    def __init__(self, mesh: Mesh, field: HeightField) -> None:
-        sculpt = _sculpt(mesh)
-        plain = meshes.read(mesh) - sculpt
-        self.has_cuts = len(mesh.polygons) != mesh[_GRID][2]
-        self._surface = TriangleSurface(plain, meshes.triangles(mesh))
-        faces = np.empty(len(mesh.loop_triangles), np.int32)
-        mesh.loop_triangle_polygons.foreach_get("value", faces)
-        self._slots = np.append(_slots(mesh)[faces], np.int32(-1 if self.has_cuts else 0))
-        self._points = field.positions()[:, :2]
-        # A finer grid reaches up to one old cell further.
-        reach = max(field.extent) / max(grid_shape(mesh)) * 1.1
-        nearest = np.clip(self._points, plain[:, :2].min(axis=0), plain[:, :2].max(axis=0))
-        self._points = np.where(np.abs(nearest - self._points) < reach, nearest, self._points)
-        self.offsets = np.nan_to_num(
-            np.stack(self._surface.values(list(sculpt.T.copy()), *self._points.T), axis=1)
-        )
-
-    def slots(self, triangles: Array) -> Array:
-        """The material slot under each triangle; −1 where the user deleted the face."""
-        centres = sum(self._points[corner] for corner in triangles.T) / 3
-        return self._slots[self._surface.locate(*centres.T)[0]].astype(np.int32)
 
 
 def _delaunay(points: Array, edges: Array) -> Array:

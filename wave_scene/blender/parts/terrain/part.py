@@ -7,15 +7,16 @@ from typing import Any
 import bpy
 from bpy.types import Collection, Mesh, Object, Scene
 
+from ....core.errors import WouldLoseWorkError
 from ....core.terrain.settings import PROPORTIONS, TerrainSettings
 from ....core.terrain.steps import Working, finished
 from ...engine import editing, revisions
 from ...engine.frame import Frame
 from ...engine.part import Part, Phase
-from ...lib import meshes, rigid_bodies
+from ...lib import meshes, rigid_bodies, user_data
 from ...lib.keyframes import is_animated
 from ...world import ground
-from . import geometry, holes, material
+from . import geometry, holes, material, records
 
 
 def with_usual_proportions(settings: TerrainSettings) -> TerrainSettings:
@@ -45,11 +46,11 @@ class Terrain(Part[TerrainSettings], ground.Ground):
     ) -> Working[Object]:
         """As `create`, in steps. The mesh is made first, so that no half-made object is ever in the scene."""
         mesh = mesh or bpy.data.meshes.new(self.label)
-        yield from geometry.build(mesh, settings, keep_edits=False)
+        yield from geometry.build(mesh, settings)
         return editing.add(_WithMesh(mesh), scene, collection, settings, location)
 
     def build(self, obj: Object, scene: Scene) -> None:
-        finished(geometry.build(obj.data, self.read(obj), keep_edits=False))
+        finished(geometry.build(obj.data, self.read(obj), obj))
         self._dress(obj, scene)
 
     def _dress(self, obj: Object, scene: Scene) -> None:
@@ -61,9 +62,9 @@ class Terrain(Part[TerrainSettings], ground.Ground):
             rigid_bodies.set_collider(obj, scene, True)
 
     def changed(self, obj: Object, scene: Scene, name: str) -> None:
-        if name == "shape":
-            self.write(obj, with_usual_proportions(self.read(obj)))
-        settings = self.read(obj)
+        settings = with_usual_proportions(self.read(obj)) if name == "shape" else self.read(obj)
+        if obj.mode == "EDIT" and self.built(obj) != self.read(obj):
+            user_data.refuse_in_edit_mode(obj)
         if name in ("blend", "atlas", "tile_count", "type_map"):
             material.ensure(obj, self.group(obj))
         elif name == "holes":
@@ -71,21 +72,24 @@ class Terrain(Part[TerrainSettings], ground.Ground):
         elif name == "collider":
             rigid_bodies.set_collider(obj, scene, settings.collider)
         elif obj.mode != "EDIT" and not geometry.fits(obj.data, settings):
-            finished(geometry.build(obj.data, settings, keep_edits=True))
-            revisions.touch(obj)
+            self._triangulate(obj, settings)
+        if name == "shape":
+            self.write(obj, settings)
+
+    def _triangulate(self, obj: Object, settings: TerrainSettings) -> None:
+        try:
+            user_data.refuse_if_numbered(obj)
+            finished(geometry.build(obj.data, settings, obj, keep_edits=True))
+        except WouldLoseWorkError:
+            # Triangles that were fitted to other landforms still make a terrain.
+            if self.built(obj) != self.read(obj):
+                raise
+        revisions.touch(obj)
 
     def maintain(self, obj: Object, frame: Frame) -> None:
-        settings, scene = self.read(obj), frame.scene
-        if (
-            settings.shape != "IMPORTED"
-            and geometry.grid_shape(obj.data) != (settings.resolution,) * 2
-            and geometry.has_records(obj.data)
-        ):
-            # The resolution was changed in Edit Mode.
-            self.changed(obj, scene, "resolution")
         if self.deforms(obj):
             meshes.mark_deforming(obj)
-            meshes.lock_interface(scene)
+            meshes.lock_interface(frame.scene)
 
     def prepare(self, obj: Object, frame: Frame) -> None:
         """Its modifiers must see this frame's heights before the water reads their result."""
@@ -110,7 +114,7 @@ class Terrain(Part[TerrainSettings], ground.Ground):
         return "imported terrain" if self.group(obj).shape == "IMPORTED" else ""
 
     def grid_shape(self, obj: Object) -> tuple[int, int]:
-        return geometry.grid_shape(obj.data)
+        return records.grid_shape(obj.data)
 
     def vegetation(self, obj: Object) -> ground.Vegetation:
         settings = self.group(obj)

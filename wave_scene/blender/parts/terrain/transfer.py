@@ -19,7 +19,7 @@ from ....files.heightmaps import writing
 from ...engine.frame import Frame
 from ...lib import images, meshes
 from ...world.ground import rendered_mesh, surface_of
-from . import geometry, material, source
+from . import material, records, source
 from .part import TERRAIN
 
 
@@ -70,7 +70,7 @@ def _export_mesh(
         raise WaveSceneError(f"'{obj.name}' has no faces to export. Undo, or press Rebuild.")
     points, surface = meshes.read(mesh), surface_of(obj, frame)
     (west, south), (east, north) = points[:, :2].min(axis=0).tolist(), points[:, :2].max(axis=0).tolist()
-    rows, columns = writing.shape_for(engine, geometry.spanned_shape(obj.data))
+    rows, columns = writing.shape_for(engine, records.spanned_shape(obj.data))
     x, y = (
         along.ravel()
         for along in np.meshgrid(np.linspace(west, east, columns), np.linspace(south, north, rows))
@@ -93,15 +93,15 @@ def _types(
     obj: Object, mesh: bpy.types.Mesh, surface: GridSurface | TriangleSurface, x: Array, y: Array
 ) -> Array:
     """The type map as the material sees it: the paint, over what the terrain made."""
-    if "type" not in mesh.attributes or not geometry.has_records(mesh):
+    if "type" not in mesh.attributes or not records.has_records(mesh):
         return np.zeros(len(x), np.float32)
-    made, up, right = np.nan_to_num(surface.values([meshes.read(mesh, "type"), *geometry.places(mesh)], x, y))
+    made, up, right = np.nan_to_num(surface.values([meshes.read(mesh, "type"), *records.places(mesh)], x, y))
     image = material.type_map_of(obj)
     if image is None or not image.size[0]:
         return made
     pixels, (rows, columns) = (
         np.pad(images.pixels_of(image), ((0, 1), (0, 1), (0, 0)), "edge"),
-        geometry.grid_shape(obj.data),
+        records.grid_shape(obj.data),
     )
     row, column = up / (rows - 1) * image.size[1] - 0.5, right / (columns - 1) * image.size[0] - 0.5
     painted, amount = (sampled(pixels[..., channel], row, column) for channel in (0, -1))

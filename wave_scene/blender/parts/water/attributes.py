@@ -13,9 +13,9 @@ SHALLOWS = "wave_shallows"
 CHURN = "wave_churn"
 # Signed distance to the nearest hull.
 HULL = "wave_hull"
-_TYPES = {FOAM: "FLOAT", REST: "FLOAT_VECTOR", SHALLOWS: "FLOAT2", CHURN: "FLOAT", HULL: "FLOAT"}
+TYPES = {FOAM: "FLOAT", REST: "FLOAT_VECTOR", SHALLOWS: "FLOAT2", CHURN: "FLOAT", HULL: "FLOAT"}
 
 
 def add_attributes(mesh: Mesh) -> None:
-    for name, data_type in _TYPES.items():
+    for name, data_type in TYPES.items():
         meshes.add_attribute(mesh, name, data_type)

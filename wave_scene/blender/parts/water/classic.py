@@ -11,7 +11,6 @@ from ...lib.nodes import Graph, Socket
 from ...lib.uniforms import Uniform
 from ...world.haze import with_haze
 
-_UV_MAP = "UVMap"
 _LOOK = Uniform("wave_classic", scroll=1, is_dark=1, facets=1, gloss=1)
 _TEXTURE = Uniform("wave_tint", tint=3, repeats=1)
 _CLARITY = Uniform("wave_clarity", transmittance=3)
@@ -23,16 +22,12 @@ _MURK_POWERS = (1.8, 1.0, 0.9)
 
 
 def build(obj: Object, settings: ClassicWaterSettings) -> None:
-    mesh, triangles = obj.data, classic.triangles(settings)
-    meshes.fill(mesh, classic.positions(settings, 0.0), triangles, smooth=False)
-    mesh.uv_layers.new(name=_UV_MAP)
-    meshes.write(mesh, _UV_MAP, classic.texture_coordinates(settings)[triangles.ravel()])
     meshes.mark_deforming(obj)
     # Light passes through; this spares EEVEE drawing it into every shadow map.
     obj.visible_shadow = False
     # Only a blended surface can add to all that is behind it, but EEVEE mirrors no object in one.
     # Murky water hides most of what is behind, so it can be dithered.
-    material_slots.assign(mesh, _MURKY if settings.murk >= _MOSTLY_HIDDEN else _CLEAR)
+    material_slots.assign(obj.data, _MURKY if settings.murk >= _MOSTLY_HIDDEN else _CLEAR)
 
 
 def animate(obj: Object, settings: ClassicWaterSettings, frame: Frame) -> None:

@@ -40,7 +40,6 @@ def build(obj: Object, settings: WaterSettings) -> None:
     quality.build(obj, settings)
     # The sun must reach the sea bed.
     obj.visible_shadow = False
-    quality.maintain(obj, settings)
 
 
 def _layout(surface: OceanSurface, cells: int) -> Layout:

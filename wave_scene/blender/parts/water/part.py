@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterable, Mapping
 
 from bpy.types import Object, Scene
 
+from ....core.settings import declarations
 from ....core.water.settings import WaterSettings
 from ...engine import problems
 from ...engine.frame import Frame
 from ...engine.part import Input, Part, Phase
 from ...lib import meshes
 from ...world import ground, water
-from . import classic, ocean, quality
+from . import classic, ocean, quality, topology
 from .surfaces import ClassicSurface, OceanSurface, named
 
 
@@ -26,17 +27,30 @@ class Water(Part[WaterSettings], water.Water):
     can_float = False
     hidden_helpers = (quality.KEY,)
 
-    def build(self, obj: Object, scene: Scene) -> None:
+    def build(self, obj: Object, scene: Scene, *, keep_cuts: bool = False) -> None:
+        settings = self.read(obj)
+        topology.build(
+            obj, topology.shape_of(self.built(obj)), topology.shape_of(settings), keep_cuts=keep_cuts
+        )
+        self.note_built(obj)
         meshes.lock_interface(scene)
         if self.is_ocean(obj):
-            ocean.build(obj, self.read(obj))
+            ocean.build(obj, settings)
         else:
             quality.remove(obj)
-            classic.build(obj, self.read(obj))
+            classic.build(obj, settings)
+
+    def changed(self, obj: Object, scene: Scene, name: str) -> None:
+        if declarations(WaterSettings)[name].rebuilds:
+            self.build(obj, scene, keep_cuts=True)
 
     def maintain(self, obj: Object, frame: Frame) -> None:
         if self.is_ocean(obj):
             quality.maintain(obj, self.read(obj))
+
+    def before_render(self, obj: Object) -> None:
+        if self.is_ocean(obj) and not obj.data.library:
+            quality.update_twin(obj, self.built(obj))
 
     def inputs(self, obj: Object, frame: Frame) -> Iterable[Input]:
         bed, followed = named(obj, "terrain", frame), named(obj, "follow", frame)

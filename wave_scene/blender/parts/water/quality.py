@@ -1,21 +1,21 @@
 """An ocean's two meshes: its own for the viewport, and a finer one that a modifier swaps in for renders."""
 
 import bpy
-import numpy as np
 from bpy.types import Mesh, Modifier, Object
 
-from ....core.water import patch, rings
 from ....core.water.settings import WaterSettings
 from ...engine.frame import Frame
 from ...engine.part import role_of
-from ...lib import meshes, versions
+from ...lib import meshes, shape_keys, versions
 from ...lib.datablocks import key_of, stamp
 from ...lib.nodes import Graph
 from ...lib.stock import node_group
-from .attributes import add_attributes
+from . import topology
+from .attributes import TYPES
 
 KEY = "Wave Scene Render Quality"
 _INPUT = "Render Mesh"
+_SHAPE, _SOURCE = "_wave_shape", "_wave_user_data"
 
 
 @node_group(KEY, "Geometry")
@@ -42,20 +42,40 @@ def renders_twin(obj: Object) -> bool:
     return render_twin(obj) is not None and _modifier(obj).show_render
 
 
-def _fill(mesh: Mesh, cells: int, bounded: bool) -> None:
-    shape = f"{'patch' if bounded else 'rings'} {cells}"
-    count, *faces = (patch if bounded else rings).topology(cells)
-    if mesh.get("_wave_shape") != shape or (len(mesh.vertices), len(mesh.polygons)) != (
-        count,
-        sum(map(len, faces)),
-    ):
-        meshes.fill(mesh, np.zeros((count, 3), np.float32), *faces)
-        mesh["_wave_shape"] = shape
-    add_attributes(mesh)
+def update_twin(obj: Object, settings: WaterSettings) -> None:
+    """Give the render mesh its resolution, and all that the user has added to the viewport's."""
+    twin, shape = render_twin(obj), topology.shape_of(settings, for_render=True)
+    if twin is None or obj.mode == "EDIT":
+        return
+    mesh, keys = twin.data, obj.data.shape_keys
+    if list(mesh.materials) != list(obj.data.materials):
+        if "material_index" in mesh.attributes:
+            # Clearing the slots clears that too.
+            mesh[_SOURCE] = "cleared"
+        mesh.materials.clear()
+        for material in obj.data.materials:
+            mesh.materials.append(material)
+    added = topology.added_to(obj, topology.shape_of(settings), shape)
+    is_cut = topology.has_cuts(obj.data, added)
+    source = (
+        "" if added.is_empty and not is_cut else repr((added.checksum(), keys and shape_keys.settings(keys)))
+    )
+    name = f"{shape.name} {shape.rows - 1}"
+    has_shape = mesh.get(_SHAPE) == name and len(mesh.vertices) >= shape.count
+    if has_shape and mesh.get(_SOURCE, "") == source and shape_keys.follows(mesh.shape_keys, keys):
+        return
+    # A bake leaves in the mesh whatever does not change.
+    held = {key: meshes.read(mesh, key)[: shape.count] for key in ("position", *TYPES) if has_shape}
+    twin.shape_key_clear()
+    topology.fill(twin, shape, added, keep_cuts=is_cut)
+    for key, values in held.items():
+        meshes.write(mesh, key, values)
+    if keys:
+        shape_keys.mirror(keys, twin)
+    mesh[_SHAPE], mesh[_SOURCE] = name, source
 
 
 def build(obj: Object, settings: WaterSettings) -> None:
-    _fill(obj.data, settings.viewport_resolution, settings.bounded)
     modifier = _modifier(obj)
     if modifier is None:
         modifier = obj.modifiers.new(KEY, "NODES")
@@ -67,7 +87,7 @@ def build(obj: Object, settings: WaterSettings) -> None:
         versions.set_modifier_input(
             modifier, _INPUT, stamp(bpy.data.objects.new(name, bpy.data.meshes.new(name)), KEY)
         )
-    _fill(render_twin(obj).data, settings.render_resolution, settings.bounded)
+    update_twin(obj, settings)
 
 
 def _is_shared(obj: Object) -> bool:
@@ -81,15 +101,12 @@ def maintain(obj: Object, settings: WaterSettings) -> None:
         return
     if render_twin(obj) is None or _is_shared(obj):
         build(obj, settings)
-    slots, wanted = render_twin(obj).data.materials, list(obj.data.materials)
-    if list(slots) != wanted:
-        slots.clear()
-        for material in wanted:
-            slots.append(material)
+    elif obj.mode == "OBJECT":
+        # Not on each dab of a brush.
+        update_twin(obj, settings)
 
 
 def remove(obj: Object) -> None:
-    obj.data.pop("_wave_shape", None)
     if modifier := _modifier(obj):
         twin = render_twin(obj)
         is_ours = twin and not _is_shared(obj)
