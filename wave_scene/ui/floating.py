@@ -1,15 +1,17 @@
 """Make Float, and the active floater's settings."""
 
+import contextlib
+from collections.abc import Iterator
 from dataclasses import replace
 
 from bpy.types import Context, Object, Operator, Panel
 
-from ..blender.engine import editing, registry
+from ..blender.engine import editing, registry, revisions
 from ..blender.engine.frame import Frame
-from ..blender.engine.part import check_format
+from ..blender.engine.part import check_format, is_newer
 from ..blender.engine.problems import problem_of
 from ..blender.engine.quiet import quietly
-from ..blender.parts.floating import hulls
+from ..blender.parts.floating import grouping, hulls
 from ..blender.parts.floating.part import FLOATER
 from ..blender.parts.floating.rest_pose import body_of
 from ..blender.world.water import Water
@@ -19,11 +21,58 @@ from .operators import Action, in_object_mode, setting_arguments
 from .rows import draw_settings, draw_text
 from .sidebar import SidebarPanel
 
-_ARGUMENTS = {name: item for name, item in setting_arguments(FloaterSettings).items() if name != "enabled"}
+_ARGUMENTS = {
+    name: item
+    for name, item in setting_arguments(FloaterSettings).items()
+    if name not in ("enabled", "floats_with")
+}
 
 
 def _rides_on(obj: Object, chosen: list[Object]) -> bool:
     return obj.parent is not None and (obj.parent in chosen or _rides_on(obj.parent, chosen))
+
+
+@contextlib.contextmanager
+def _tried(obj: Object) -> Iterator[None]:
+    """Floats `obj` inside, and leaves it as it was after an error."""
+    if obj.library:
+        raise WaveSceneError(
+            f"'{obj.name}' is linked from another file. Make it local, or an override, first."
+        )
+    had_settings = obj.is_property_set("wave_scene")
+    before = FLOATER.read(obj)
+    try:
+        check_format(obj)
+        FLOATER.write(obj, replace(before, enabled=True, floats_with=""))
+        yield
+    except WaveSceneError:
+        if not is_newer(obj):
+            FLOATER.write(obj, before)
+        if not before.enabled:
+            hulls.discard(obj)
+        if not had_settings:
+            obj.property_unset("wave_scene")
+        revisions.next_epoch()
+        raise
+
+
+def _assemble(boats: dict[Object, list[Object]], frame: Frame) -> None:
+    """Tie each hull's pieces to it and measure it; or else change nothing."""
+    with contextlib.ExitStack() as steps:
+        for hull, pieces in boats.items():
+            steps.enter_context(_tried(hull))
+            for piece in pieces:
+                if not piece.library and grouping.can_adopt(hull, piece, frame):
+                    steps.enter_context(grouping.adopted(hull, piece, frame))
+                else:
+                    steps.enter_context(_tried(piece))
+                    FLOATER.group(piece).floats_with = hull
+        assembled = Frame(frame.scene, frame.depsgraph)
+        for hull in boats:
+            try:
+                FLOATER.measure(hull, assembled)
+            except WaveSceneError as error:
+                raise WaveSceneError(f"'{hull.name}': {error}") from None
 
 
 class WAVE_SCENE_OT_make_float(Action, Operator):
@@ -40,22 +89,22 @@ class WAVE_SCENE_OT_make_float(Action, Operator):
         chosen = [obj for obj in selected if not _rides_on(obj, selected)]
         if not chosen:
             raise WaveSceneError("Nothing to float. Select a mesh, or a parent with mesh children.")
-        frame = Frame(context.scene, context.evaluated_depsgraph_get())
+        scene, values = context.scene, {name: getattr(self, name) for name in _ARGUMENTS}
+        settings, frame = (
+            FloaterSettings(enabled=True, **values),
+            Frame(scene, context.evaluated_depsgraph_get()),
+        )
         with quietly():
-            for obj in chosen:
-                try:
-                    if obj.library:
-                        raise WaveSceneError("It is linked from another file. Make it local first.")
-                    check_format(obj)
-                    FLOATER.measure(obj, frame)
-                except WaveSceneError as error:
-                    for other in chosen:
-                        if not FLOATER.applies_to(other):
-                            hulls.discard(other)
-                    raise WaveSceneError(f"'{obj.name}': {error}") from None
-            for obj in chosen:
-                values = {name: getattr(self, name) for name in _ARGUMENTS}
-                FLOATER.make_float(obj, context.scene, replace(FloaterSettings(enabled=True), **values))
+            boats = grouping.boats(chosen, frame)
+            _assemble(boats, frame)
+            for hull in boats:
+                FLOATER.write(hull, settings)
+            editing.maintain(Frame(scene))
+        if count := sum(map(len, boats.values())):
+            names = ", ".join(f"'{hull.name}'" for hull, pieces in boats.items() if pieces)
+            self.report(
+                {"INFO"}, f"{count} more {'objects float' if count > 1 else 'object floats'} with {names}"
+            )
         editing.refresh(context.scene)
         if not frame.carrying(Water):
             self.report({"INFO"}, "It will float once the scene has water")
@@ -73,6 +122,11 @@ class WAVE_SCENE_PT_floating(SidebarPanel, Panel):
         layout.enabled = not obj.wave_scene.is_baked
         if problem := problem_of(obj):
             draw_text(layout, problem, "ERROR")
+        elif FLOATER.group(obj).floats_with:
+            layout.use_property_split = True
+            for name in ("enabled", "floats_with"):
+                layout.prop(FLOATER.group(obj), name)
+            return
         elif body := body_of(obj):
             afloat = f"draft {body.draft:.2f} m, bobs every {body.heave_period:.1f} s"
             draw_text(layout.box(), f"{body.mass:,.0f} kg, {'sinks' if body.sinks else afloat}")

@@ -117,6 +117,7 @@ _GROUPS = {
     )
     for part in WITH_SETTINGS
 }
+_HIDDEN: dict[str, Any] = {"options": {"HIDDEN"}, "override": {"LIBRARY_OVERRIDABLE"}}
 _ROLES = [
     (NO_ROLE, "None", "Not made by Wave Scene", 0),
     *((part.role, part.label, "", part.saved_id) for part in PARTS),
@@ -132,12 +133,12 @@ _ObjectSettings = _group_class(
             update=_on_new_kind,
         ),
         "format_version": props.IntProperty(
-            description="The layout of the stored settings", options={"HIDDEN"}, update=_on_new_kind
+            description="The layout of the stored settings", **_HIDDEN, update=_on_new_kind
         ),
-        "serial": props.IntProperty(description="Older parts come first", options={"HIDDEN"}),
-        "built": props.StringProperty(description="The settings that made the mesh", options={"HIDDEN"}),
+        "serial": props.IntProperty(description="Older parts come first", **_HIDDEN),
+        "built": props.StringProperty(description="The settings that made the mesh", **_HIDDEN),
         "is_baked": props.BoolProperty(
-            description="Plays from a bake, not live", options={"HIDDEN"}, update=_on_new_kind
+            description="Plays from a bake, not live", **_HIDDEN, update=_on_new_kind
         ),
         **{
             name: props.PointerProperty(type=group, override={"LIBRARY_OVERRIDABLE"})

@@ -254,7 +254,7 @@ def test_water_stays_out_of_an_open_hull_but_meets_its_sides(scene):
 
 
 def test_what_has_no_volume_is_refused_and_left_alone(scene):
-    bpy.ops.mesh.primitive_plane_add()
+    bpy.ops.mesh.primitive_plane_add(location=(5, 0, 0))
     plane, cube = bpy.context.object, box()
     plane.select_set(True)
     with pytest.raises(RuntimeError, match=r"Plane.*no volume.*Solidify"):

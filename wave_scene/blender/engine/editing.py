@@ -79,9 +79,11 @@ def maintain(frame: Frame) -> None:
         hidden = {pose_offset.ORIGIN_KEY, *(key for part in registry.parts for key in part.hidden_helpers)}
         helper_objects.keep_out_of_scene(frame.scene, hidden)
         for part in registry.parts:
+            part.maintain_scene(frame)
             for obj in frame.live(part):
                 if not obj.library:
                     with problems.contained(obj, "upkeep", part.name):
+                        part.mirror_in_reference(obj)
                         _own_mesh(part, obj)
                         part.maintain(obj, frame)
 

@@ -65,6 +65,11 @@ class Frame:
     def _members(self) -> tuple[list[Object], list[Object]]:
         return roster.members(self.scene)
 
+    @property
+    def instancers(self) -> list[Object]:
+        """The objects that show a collection."""
+        return self._members[1]
+
     @cached_property
     def listed(self) -> list[tuple[Object, roster.Entry]]:
         return roster.listing(self._members[0])

@@ -116,6 +116,9 @@ class Part(Generic[Settings]):
     def maintain(self, obj: Object, frame: Frame) -> None:
         """Repair what a duplicate or an edit left shared or stale. Never runs within a frame change."""
 
+    def maintain_scene(self, frame: Frame) -> None:
+        """As `maintain`, for objects that do not have this part yet."""
+
     def before_render(self, obj: Object) -> None:
         """Catch up with what only a render shows. Scripts can edit a mesh with no update to tell of it."""
 
@@ -187,11 +190,17 @@ class Part(Generic[Settings]):
     def write(self, obj: Object, settings: Settings) -> None:
         """Store settings without acting on them."""
         group = self.group(obj)
+        self.mirror_in_reference(obj)
         with quietly():
             obj.wave_scene.format_version = BLEND_FORMAT
             for name, declared in declarations(self.settings_type).items():
                 value = getattr(settings, name)
                 setattr(group, name, _datablock(declared.refers, value) if declared.refers else value)
+
+    def mirror_in_reference(self, obj: Object) -> None:
+        """Blender 5 saves an override's settings only if the linked object has their group too."""
+        if obj.override_library and obj.override_library.reference:
+            self.group(obj.override_library.reference)
 
     def built(self, obj: Object) -> Settings:
         """The settings, with those that rebuild as they were when the mesh was last made."""

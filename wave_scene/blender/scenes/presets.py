@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import itertools
 import math
+from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -202,7 +203,7 @@ def capture_preset(scene: Scene, name: str, description: str = "") -> tuple[Pres
         settings = dataclasses.replace(settings, **dict.fromkeys(outside + images, ""))
         location, rotation, scale = part.placement(obj, frame).decompose()
         placement = Placement(obj.name, location[:], rotation.to_euler()[:], scale[:])
-        floater = FLOATER.read(obj)
+        floater = replace(FLOATER.read(obj), floats_with="")
         parts.append(PresetPart(part.name, placement, settings, floater if floater.enabled else None))
         lost |= {"parents"} if obj.parent else set()
     camera = CameraSettings()

@@ -38,3 +38,9 @@ class FloaterSettings:
     wake: float = setting(
         1.0, "Strength of the rings, foam and wake that it leaves on an ocean", min=0.0, max=3.0, when=_ON
     )
+    floats_with: str = setting(
+        "",
+        "Another floater that this one is a piece of, and whose hull and settings it shares",
+        refers="object",
+        when=_ON,
+    )

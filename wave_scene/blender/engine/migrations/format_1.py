@@ -28,6 +28,11 @@ def migrate_objects(objects: list[Object]) -> None:
             part.note_built(obj)
             if part.writes_mesh:
                 meshes.note_made(obj.data)
+    # An instance of a floater did not float by itself.
+    collections = {collection for obj in objects for collection in obj.users_collection}
+    for obj in bpy.data.objects:
+        if (shown := obj.instance_collection) and collections & {shown, *shown.children_recursive}:
+            obj["_wave_float_decided"] = True
     # Motion was recorded on the object, which could be a camera too.
     for obj in bpy.data.objects:
         obj.pop("wave_scene_track", None)

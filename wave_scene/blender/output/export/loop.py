@@ -16,7 +16,7 @@ from ...engine import pose_offset, problems
 from ...engine.frame import Frame
 from ...lib import keyframes, meshes
 from ...lib.datablocks import key_of
-from ...parts.floating import hulls
+from ...parts.floating.members import SOLID_TYPES, members
 from ...parts.floating.part import FLOATER
 from ..bake.recording import frame_kept
 from . import gltf
@@ -60,8 +60,8 @@ def evaluating(objects: list[Object], scene: Scene) -> Iterator[None]:
 def _riders(water: Object, frame: Frame) -> list[Object]:
     """The floaters on `water`, and the solid objects that they carry."""
     group = FLOATER.afloat_on(water, frame)
-    members = (item for obj in (group.objects if group else ()) for item in hulls.members(obj, frame))
-    return [obj for obj in dict.fromkeys(members) if obj.type in hulls.SOLID_TYPES and not obj.hide_render]
+    floating = (item for obj in (group.objects if group else ()) for item in members(obj, frame))
+    return [obj for obj in dict.fromkeys(floating) if obj.type in SOLID_TYPES and not obj.hide_render]
 
 
 def exporting(water: Object, scene: Scene, layer: ViewLayer, path: Path, per_second: float) -> Working[int]:

@@ -1,33 +1,29 @@
 """Measures an object's hull and stores it on the object, so that a frame never has to."""
 
 import zlib
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from bpy.types import Object
-from mathutils import Matrix, Vector
+from mathutils import Matrix
 from mathutils.bvhtree import BVHTree
 
-from ....core.arrays import Array
+from ....core.arrays import Array, Vector3
 from ....core.cache import Recent
-from ....core.errors import WaveSceneError
 from ....core.floating.hull import Hull, measure
-from ...engine import caches, motion_history, pose_offset, registry, revisions
+from ...engine import caches, motion_history, pose_offset, revisions
 from ...engine.frame import Frame, OtherFrame
 from ...engine.part import Input
-from ...engine.sources import Sources, is_ours
+from ...engine.sources import Sources
 from ...engine.stage import staged
 from ...lib import meshes
-from ...lib.keyframes import is_enabled_in_renders
 from . import rigs
+from .members import SOLID_TYPES, arrangement, instanced, matrices_of, members, pieces_of
 from .rigs import Carrier, Piece
 
 # Custom properties; a leading underscore keeps them out of the user's panels.
 _SIGNATURE = "_wave_hull_signature"
 _HULL = "_wave_hull"
-SOLID_TYPES = ("MESH", "CURVE", "SURFACE", "FONT", "META")
-_MOST_HITS = 64
 # An animated hull is measured as it is on this frame. A farm changes the scene's range, so that will not do.
 MEASURED_FRAME = 1
 # For each way that an object can stand, the rotation from its axes to upright ones.
@@ -53,70 +49,33 @@ def upright_of(pose: Matrix) -> int:
     return int((UPRIGHTS[:, 2] * np.array(pose.to_3x3().normalized()[2])).sum(axis=1).argmax())
 
 
-def members(obj: Object, frame: Frame) -> list[Object]:
-    """`obj` and the descendants that ride on it, parents first."""
-    found = [obj]
-    for parent in found:
-        found += [child for child in frame.children.get(parent, ()) if _is_hull(child)]
-    return found
-
-
-def _is_hull(child: Object) -> bool:
-    part = registry.part_of(child)
-    return (part is None or part.is_solid) and is_enabled_in_renders(child)
-
-
 def _is_as_modelled(group: list[Object]) -> bool:
     """Whether the hull is just its meshes and transforms as they stand, which Blender need not evaluate."""
     solids = [member for member in group if member.type in SOLID_TYPES]
-    return all(
-        member.type == "MESH" and not (member.modifiers or member.data.shape_keys) for member in solids
-    ) and all(pose_offset.is_plain(child) and not child.animation_data for child in group[1:])
-
-
-def _matrices(group: list[Object], evaluated: Callable[[Object], Object]) -> dict[Object, Matrix]:
-    """Of each member, in the space of the first."""
-    found = {group[0]: Matrix.Identity(4)}
-    for child in group[1:]:
-        shown = evaluated(child)
-        if pose_offset.is_plain(child):
-            found[child] = found[child.parent] @ child.matrix_parent_inverse @ shown.matrix_basis
-        else:
-            found[child] = (
-                found[child.parent] @ shown.parent.matrix_world.inverted_safe() @ shown.matrix_world
-            )
-    return found
-
-
-def _pieces(matrices: dict[Object, Matrix], evaluated: Callable[[Object], Object]) -> list[Piece]:
-    pieces = []
-    for member, matrix in matrices.items():
-        if member.type in SOLID_TYPES:
-            source = evaluated(member)
-            mesh = source.to_mesh()
-            if mesh and mesh.polygons:
-                points = meshes.transformed(matrix, meshes.read(mesh))
-                triangles = meshes.triangles(mesh)[:, :: -1 if matrix.is_negative else 1]
-                pieces.append(
-                    Piece(points, triangles, rigs.bone_samples(member, matrices, mesh, points, triangles))
-                )
-            source.to_mesh_clear()
-    if not pieces:
-        raise WaveSceneError("It has no faces to float on. Pick a mesh, or a parent with mesh children.")
-    return pieces
+    inside = set(group)
+    return (
+        all(member.type == "MESH" and not (member.modifiers or member.data.shape_keys) for member in solids)
+        and all(
+            pose_offset.is_plain(child) and not child.animation_data and child.parent in inside
+            for child in group[1:]
+        )
+        and not any(member.instance_collection for member in group)
+    )
 
 
 def _posed(group: list[Object], frame: Frame, pose: Matrix) -> tuple[list[Piece], Carrier | None, Matrix]:
     """The hull on `MEASURED_FRAME`; the bone that carries it, and what that does in the floater's space."""
     if _is_as_modelled(group):
-        return _pieces(_matrices(group, lambda obj: obj), lambda obj: obj), None, Matrix.Identity(4)
-    sources = Sources(frame.scene)
-    for member in group:
+        return pieces_of(matrices_of(group, lambda obj: obj), lambda obj: obj), None, Matrix.Identity(4)
+    sources, everything = Sources(frame.scene), [*group, *instanced(group)]
+    for member in everything:
         sources.add_pose(member).add_shape(member)
-    with staged(sources, [Input(member, has_mesh=member.type in SOLID_TYPES) for member in group]) as stage:
+    with staged(
+        sources, [Input(member, has_mesh=member.type in SOLID_TYPES) for member in everything]
+    ) as stage:
         stage.go_to(MEASURED_FRAME)
-        matrices = _matrices(group, stage.evaluated)
-        pieces = _pieces(matrices, stage.evaluated)
+        matrices = matrices_of(group, stage.evaluated)
+        pieces = pieces_of(matrices, stage.evaluated)
         carrier = rigs.find_carrier(pieces, pose)
         if carrier is None:
             return pieces, None, Matrix.Identity(4)
@@ -130,22 +89,12 @@ def _posed(group: list[Object], frame: Frame, pose: Matrix) -> tuple[list[Piece]
 
 def _measure(points: Array, triangles: Array) -> Hull:
     tree = BVHTree.FromPolygons(points.tolist(), triangles.tolist(), all_triangles=True)
-    bottom, top = float(points[:, 2].min()), float(points[:, 2].max())
-    nudge = max(2e-5 * (top - bottom), 1e-6 * max(abs(bottom), abs(top)))
-    up = Vector((0, 0, 1))
 
-    def probe(x: float, y: float) -> list[tuple[float, int]]:
-        hits: list[tuple[float, int]] = []
-        height = bottom - 100 * nudge
-        while len(hits) < _MOST_HITS:
-            place, normal, _, _ = tree.ray_cast((x, y, height), up)
-            if place is None:
-                break
-            hits.append((place.z, 1 if normal.z < 0 else -1))
-            height = place.z + nudge
-        return hits
+    def cast(start: Vector3, direction: Vector3) -> tuple[float, bool] | None:
+        _, normal, _, distance = tree.ray_cast(start, direction)
+        return None if normal is None else (distance, normal.dot(direction) < 0)
 
-    return measure(points, triangles, probe)
+    return measure(points, triangles, cast)
 
 
 def update(obj: Object, frame: Frame, keeps_upright: bool) -> None:
@@ -157,8 +106,8 @@ def update(obj: Object, frame: Frame, keeps_upright: bool) -> None:
     pose = None if fixed is not None else _measured_pose(obj, frame)
     state = (
         pose and upright_of(pose),
-        [revisions.revision(member) for member in group],
-        _arrangement(group, frame),
+        [revisions.revision(member) for member in (*group, *instanced(group))],
+        arrangement(group, frame),
     )
     if known and _measured.get(obj.session_uid) == state:
         return
@@ -186,23 +135,6 @@ def _measured_pose(obj: Object, frame: Frame) -> Matrix:
     if not motion_history.is_moving(obj):
         return frame.rest_matrix(obj)
     return OtherFrame(frame, MEASURED_FRAME).rest_matrix(obj)
-
-
-def _may_stay_behind(child: Object) -> bool:
-    return not all(map(is_ours, child.constraints))
-
-
-def _arrangement(group: list[Object], frame: Frame) -> str:
-    """A key that changes when the user moves a member within the hull, and not when its keyframes do."""
-    if len(group) == 1:
-        return ""
-    sources = Sources(frame.scene)
-    # A member that follows something else stays behind when the floater is moved.
-    if not any(map(_may_stay_behind, group[1:])):
-        sources.skip_pose(group[0])
-    for child in group[1:]:
-        sources.add_pose(child)
-    return sources.key
 
 
 def stored(obj: Object) -> tuple[Hull, int] | None:

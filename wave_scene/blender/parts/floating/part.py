@@ -13,10 +13,12 @@ from ...engine.frame import Frame
 from ...engine.part import Input, Part, Phase
 from ...world.bodies import Buoyancy
 from ...world.wetness import set_waterline
-from . import hulls, rest_pose, rigs
+from . import hulls, instances, rest_pose, rigs
 from .afloat import Afloat, Rider, launch
+from .members import SOLID_TYPES, contents, instanced, leads, members
 
 _SPLASH_HEIGHT = 0.2
+_STILL = Matrix.Identity(4).freeze()
 
 
 class Floater(Part[FloaterSettings], Buoyancy):
@@ -48,8 +50,21 @@ class Floater(Part[FloaterSettings], Buoyancy):
             set_waterline(obj, None)
 
     def maintain(self, obj: Object, frame: Frame) -> None:
-        self.measure(obj, frame)
+        if obj.instance_collection:
+            obj[instances.DECIDED] = True
+        if obj not in leads(frame):
+            self.measure(obj, frame)
         pose_offset.attach(obj)
+
+    def maintain_scene(self, frame: Frame) -> None:
+        """An instance of a floater floats too."""
+        for obj in frame.instancers if frame.objects(self) else ():
+            inner = instances.floaters_in(obj, frame)
+            if not inner or obj.library or instances.DECIDED in obj or pose_offset.has_offset(obj):
+                continue
+            with problems.contained(obj, "upkeep", self.name):
+                if not instances.is_in_place(obj, frame):
+                    self.make_float(obj, frame.scene, self.read(inner[0]))
 
     def measure(self, obj: Object, frame: Frame) -> None:
         # Its keyframes may roll it over, so it stays the way up that it was when it began to float.
@@ -60,14 +75,18 @@ class Floater(Part[FloaterSettings], Buoyancy):
         return (Input(carrier.rig), Input(*carrier)) if carrier else ()
 
     def measured(self, obj: Object, frame: Frame) -> Iterable[Object]:
-        return hulls.members(obj, frame)
+        group = members(obj, frame)
+        return [*group, *instanced(group)]
 
     def acts(self, obj: Object, frame: Frame) -> bool:
         """A hidden hull may carry a detailed boat, and an empty shows nothing by itself."""
-        if obj.type in hulls.SOLID_TYPES and frame.renders(obj):
+        if frame.instancers and obj in instances.only_instanced(frame):
+            return False
+        if obj.type in SOLID_TYPES and frame.renders(obj):
             return True
         return any(
-            member.type in hulls.SOLID_TYPES and frame.renders(member) for member in hulls.members(obj, frame)
+            (member.type in SOLID_TYPES or contents(member)) and frame.renders(member)
+            for member in members(obj, frame)
         )
 
     def afloat_on(self, water: Object, frame: Frame) -> Afloat | None:
@@ -77,9 +96,13 @@ class Floater(Part[FloaterSettings], Buoyancy):
         return frame.memo("afloat", lambda: launch(self._riders(frame), frame))
 
     def _riders(self, frame: Frame) -> list[Rider]:
-        riders = []
+        riders, pieces, instancers = [], leads(frame), set(frame.instancers)
         for obj in frame.objects(self):
+            if obj in pieces:
+                continue
             try:
+                if obj in instancers:
+                    instances.check_single(obj, frame)
                 carrier = rigs.carrier_of(obj, frame)
                 if resting := rest_pose.rest_pose_of(obj, carrier, frame):
                     riders.append(Rider(obj, carrier, resting, self.acts(obj, frame)))
@@ -97,24 +120,22 @@ class Floater(Part[FloaterSettings], Buoyancy):
                 problems.report(obj, error, "state", self.name)
             return
         with_role = {obj for obj, entry in frame.listed if len(entry.parts) > 1}
-        ashore = set(frame.objects(self))
+        offsets, waterlines = {}, {}
         for group in groups.values():
-            ashore.difference_update(group.objects)
+            offsets.update(zip(group.objects, group.offsets(frame), strict=True))
             # What is sunk or stranded has the water's own level, and not that of its waterplane.
-            waterlines = np.where(group.poses.is_afloat, group.poses.pivots[:, 2], group.levels).tolist()
-            for obj, offset, waterline in zip(group.objects, group.offsets(frame), waterlines, strict=True):
-                _place(obj, offset, waterline, frame, with_role)
-        for obj in ashore:
-            _place(obj, Matrix.Identity(4), None, frame, with_role)
-
-
-def _place(
-    obj: Object, offset: Matrix, waterline: float | None, frame: Frame, with_role: set[Object]
-) -> None:
-    if obj not in frame.baked:
-        pose_offset.apply(obj, offset, frame.rest_matrix)
-        if obj in with_role:
-            set_waterline(obj, waterline, _SPLASH_HEIGHT)
+            levels = np.where(group.poses.is_afloat, group.poses.pivots[:, 2], group.levels).tolist()
+            waterlines.update(zip(group.objects, levels, strict=True))
+        for obj, lead in leads(frame).items():
+            if lead in offsets and not pose_offset.has_offset(obj.parent):
+                offsets[obj], waterlines[obj] = offsets[lead], waterlines[lead]
+        for obj in offsets.keys() & frame.instancers:
+            offsets[obj] = instances.without_inherited(obj, offsets[obj], offsets, frame)
+        for obj in frame.objects(self):
+            if obj not in frame.baked:
+                pose_offset.apply(obj, offsets.get(obj, _STILL), frame.rest_matrix)
+                if obj in with_role:
+                    set_waterline(obj, waterlines.get(obj), _SPLASH_HEIGHT)
 
 
 FLOATER = Floater()
