@@ -23,9 +23,7 @@ def _floaters(count: int) -> Scene:
         bpy.ops.mesh.primitive_cube_add(
             size=dice.uniform(0.6, 2), location=(dice.uniform(-50, 50), dice.uniform(-50, 50), 0)
         )
-    for obj in scene.objects:
-        obj.select_set(obj.name.startswith("Cube"))
-    bpy.ops.wave_scene.make_float()
+        bpy.ops.wave_scene.make_float()
     return scene
 
 

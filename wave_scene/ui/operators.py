@@ -97,7 +97,7 @@ class LongAction(Action):
 def setting_arguments(settings_type: type) -> dict[str, Any]:
     """Annotations that give an operator each setting as a keyword argument."""
     return {
-        name: make_property(declared, options={"SKIP_SAVE"})
+        name: make_property(declared, is_plain=True, options={"SKIP_SAVE"})
         for name, declared in declarations(settings_type).items()
     }
 

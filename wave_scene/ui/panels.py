@@ -2,6 +2,7 @@
 
 from bpy.types import Context, Panel
 
+from ..blender.engine.linking import is_frozen
 from ..blender.engine.problems import problem_of, refusal_of
 from ..blender.scenes.registry import PARTS
 from . import terrain, water
@@ -43,7 +44,10 @@ class WAVE_SCENE_PT_settings(SidebarPanel, Panel):
             box = layout.box()
             box.alert = True
             draw_text(box, problem, "ERROR")
-            box.operator("wave_scene.rebuild", icon="FILE_REFRESH")
+            if is_frozen(obj):
+                box.operator("wave_scene.fix_render", text="Make Local", icon="UNLINKED").check = "LINKED"
+            else:
+                box.operator("wave_scene.rebuild", icon="FILE_REFRESH")
         if refusal := refusal_of(obj):
             draw_text(layout.box(), refusal, "CANCEL")
         if part.name in _EXTRAS:

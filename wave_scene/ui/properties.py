@@ -29,13 +29,20 @@ _UNITS: dict[str, dict[str, str]] = {
     "factor": {"subtype": "FACTOR"},
     "color": {"subtype": "COLOR"},
 }
+_SCALED_UNITS = ("m", "m/s", "m/s²", "kg", "W")
 
 
-def make_property(declared: Setting, **common: Any) -> Any:
+def plain_name(name: str, declared: Setting) -> str:
+    """The property that shows a setting under a unit scale, by which Blender multiplies some units."""
+    return f"{name}_in_si" if declared.unit in _SCALED_UNITS else name
+
+
+def make_property(declared: Setting, *, is_plain: bool = False, **common: Any) -> Any:
     """The property for a value; a datablock is given by its name, as operators cannot point to one."""
     unit_note = f" ({declared.unit})" if declared.unit in ("kg/m³", "h") else ""
+    is_plain &= declared.unit in _SCALED_UNITS
     common |= {
-        "name": declared.label,
+        "name": f"{declared.label} ({declared.unit})" if is_plain else declared.label,
         "description": declared.tooltip + unit_note,
         "default": declared.default,
     }
@@ -54,7 +61,7 @@ def make_property(declared: Setting, **common: Any) -> Any:
     }
     if isinstance(declared.default, int):
         return props.IntProperty(**common, **{key: int(value) for key, value in limits.items()})
-    common |= limits | _UNITS.get(declared.unit, {})
+    common |= limits | ({} if is_plain else _UNITS.get(declared.unit, {}))
     if isinstance(declared.default, tuple):
         return props.FloatVectorProperty(size=len(declared.default), **({"subtype": "XYZ"} | common))
     return props.FloatProperty(**common)
@@ -79,6 +86,27 @@ def _stored_property(part: Part[Any], name: str, declared: Setting) -> Any:
     return make_property(declared, options={"ANIMATABLE"} if declared.keyframable else set(), **common)
 
 
+def _plain_view(name: str, declared: Setting) -> Any:
+    """It stores nothing."""
+
+    def write(group: PropertyGroup, value: Any) -> None:
+        setattr(group, name, value)
+
+    return make_property(
+        declared, is_plain=True, options=set(), get=lambda group: getattr(group, name), set=write
+    )
+
+
+def _properties(part: Part[Any]) -> dict[str, Any]:
+    declared = declarations(part.settings_type)
+    views = {
+        plain_name(name, item): _plain_view(name, item)
+        for name, item in declared.items()
+        if item.unit in _SCALED_UNITS
+    }
+    return {name: _stored_property(part, name, item) for name, item in declared.items()} | views
+
+
 def _group_class(name: str, annotations: dict[str, Any], **methods: Any) -> type:
     return type(f"WAVESCENE_PG_{name}", (PropertyGroup,), {"__annotations__": annotations, **methods})
 
@@ -87,7 +115,9 @@ def _water_surface(
     group: PropertyGroup, points: Any, time: float | None = None
 ) -> tuple[Array, Array, Array]:
     """The water's height, unit normal and velocity at world points, now or at `time` in seconds."""
-    return water.sample(group.id_data.original, _present_frame(), *_places(points), time)
+    frame = _present_frame()
+    heights, normals, velocities = water.sample(group.id_data.original, frame, *_places(points, frame), time)
+    return heights / frame.metres, normals, velocities / frame.metres
 
 
 def _ground_height(group: PropertyGroup, points: Any) -> Array:
@@ -96,27 +126,22 @@ def _ground_height(group: PropertyGroup, points: Any) -> Array:
         raise WaveSceneError(f"'{group.id_data.name}' has no ground. Ask a terrain, or another mesh.")
     obj, frame = group.id_data.original, _present_frame()
     # Blender does not evaluate what is hidden.
-    return height_grid(obj, frame if obj.visible_get() else OtherFrame(frame, frame.number), *_places(points))
+    shown = frame if obj.visible_get() else OtherFrame(frame, frame.number)
+    return height_grid(obj, shown, *_places(points, frame)) / frame.metres
 
 
 def _present_frame() -> Frame:
     return Frame(bpy.context.scene, bpy.context.evaluated_depsgraph_get())
 
 
-def _places(points: Any) -> tuple[Array, Array]:
-    places = np.atleast_2d(np.asarray(points, float))
+def _places(points: Any, frame: Frame) -> tuple[Array, Array]:
+    places = np.atleast_2d(np.asarray(points, float)) * frame.metres
     if places.ndim != 2 or places.shape[1] not in (2, 3) or not np.isfinite(places).all():
         raise WaveSceneError("Points must be finite (x, y) or (x, y, z) rows.")
     return places[:, 0], places[:, 1]
 
 
-_GROUPS = {
-    part.name: _group_class(
-        part.name,
-        {name: _stored_property(part, name, item) for name, item in declarations(part.settings_type).items()},
-    )
-    for part in WITH_SETTINGS
-}
+_GROUPS = {part.name: _group_class(part.name, _properties(part)) for part in WITH_SETTINGS}
 _HIDDEN: dict[str, Any] = {"options": {"HIDDEN"}, "override": {"LIBRARY_OVERRIDABLE"}}
 _ROLES = [
     (NO_ROLE, "None", "Not made by Wave Scene", 0),

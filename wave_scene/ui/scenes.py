@@ -11,6 +11,7 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Area, Context, Event, Operator, Panel
 
 from ..blender.engine.part import NO_ROLE, role_of
+from ..blender.lib import units
 from ..blender.parts.water.part import WATER
 from ..blender.scenes import cameras, preset_library, presets
 from ..core.cache import cached
@@ -66,8 +67,8 @@ def _look_through_camera(context: Context) -> None:
         if space.shading.type != "RENDERED":
             space.shading.type = "MATERIAL"
         space.shading.use_scene_world = space.shading.use_scene_lights = True
-        space.clip_start = max(space.clip_start, cameras.CLIP_START)
-        space.clip_end = max(space.clip_end, cameras.CLIP_END)
+        space.clip_start = max(space.clip_start, cameras.CLIP_START / units.metres(context.scene))
+        space.clip_end = max(space.clip_end, cameras.CLIP_END / units.metres(context.scene))
         # These would be drawn all over the sea.
         overlay = space.overlay
         overlay.show_floor = overlay.show_axis_x = overlay.show_axis_y = False

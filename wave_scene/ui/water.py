@@ -1,7 +1,7 @@
 """The ocean's Beaufort picker and its read-out."""
 
 import bpy
-from bpy.types import Context, Object, Operator, UILayout
+from bpy.types import Context, Menu, Object, Operator, UILayout
 
 from ..blender.engine import editing
 from ..blender.engine.frame import Frame
@@ -32,14 +32,8 @@ class WAVE_SCENE_OT_set_beaufort(Action, Operator):
     bl_idname = "wave_scene.set_beaufort"
     bl_label = "Beaufort"
 
-    force: bpy.props.EnumProperty(
-        name="Force",
-        description="The force, from 0 to 12",
-        items=[
-            (str(force), f"{force}: {name}", f"Wind of {wind:g} m/s")
-            for force, (name, (wind, _)) in enumerate(zip(_FORCES, BEAUFORT, strict=True))
-        ],
-        default="4",
+    force: bpy.props.IntProperty(
+        name="Force", description="The force, from 0 to 12", min=0, max=12, default=4
     )
 
     @classmethod
@@ -50,8 +44,20 @@ class WAVE_SCENE_OT_set_beaufort(Action, Operator):
     def run(self, context: Context) -> None:
         water = WATER.group(context.object)
         with quietly():
-            water.wind_speed, water.fetch = beaufort(int(self.force))
+            water.wind_speed, water.fetch = beaufort(self.force)
         editing.refresh(context.scene)
+
+
+class WAVE_SCENE_MT_beaufort(Menu):
+    """Set the wind speed and fetch from the Beaufort scale"""
+
+    bl_label = "Beaufort"
+
+    def draw(self, _context: Context) -> None:
+        for force, (name, (wind, _)) in enumerate(zip(_FORCES, BEAUFORT, strict=True)):
+            self.layout.operator(
+                "wave_scene.set_beaufort", text=f"{force}: {name}, {wind:g} m/s"
+            ).force = force
 
 
 def draw(layout: UILayout, obj: Object) -> None:
@@ -61,8 +67,8 @@ def draw(layout: UILayout, obj: Object) -> None:
     state = SeaState.of(settings, atmosphere.weather(Frame(bpy.context.scene)))
     force = min(range(len(BEAUFORT)), key=lambda force: abs(BEAUFORT[force][0] - state.wind_speed))
     column = layout.column(align=True)
-    column.operator_menu_enum("wave_scene.set_beaufort", "force", text=f"Beaufort {force}: {_FORCES[force]}")
+    column.menu("WAVE_SCENE_MT_beaufort", text=f"Beaufort {force}: {_FORCES[force]}")
     column.box().label(text=f"Waves {state.significant_height:.2f} m high, every {state.peak_period:.1f} s")
 
 
-classes = (WAVE_SCENE_OT_set_beaufort,)
+classes = (WAVE_SCENE_OT_set_beaufort, WAVE_SCENE_MT_beaufort)

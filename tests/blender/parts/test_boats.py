@@ -6,6 +6,8 @@ import bpy
 import numpy as np
 import pytest
 from helpers import add, add_camera, attribute, evaluated, keyframe, put_in_collection, rendered, world_points
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 from mathutils import Matrix
 
 from wave_scene.blender.engine.problems import problem_of
@@ -169,6 +171,23 @@ def test_a_ring_displaces_its_own_volume(scene, minor):
     bpy.ops.mesh.primitive_torus_add(minor_radius=minor, major_segments=96, minor_segments=48)
     ring = make_float(bpy.context.object)
     assert body_of(ring).volume == pytest.approx(2 * math.pi**2 * minor**2, rel=0.02)
+
+
+@settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(lost=st.sets(st.integers(0, 7), max_size=2), raised=st.integers(0, 7), height=st.floats(0.01, 3))
+def test_a_broken_box_is_refused_or_has_a_draft_within_its_size(scene, lost, raised, height):
+    import bmesh
+
+    bpy.data.batch_remove(bpy.data.objects[:])
+    obj, solid = box("Wreck", size=(2, 2, height)), bmesh.new()
+    obj.data.vertices[raised].co.z += 0.5
+    solid.from_mesh(obj.data)
+    bmesh.ops.delete(solid, geom=[vertex for vertex in solid.verts if vertex.index in lost])
+    solid.to_mesh(obj.data)
+    try:
+        assert 0 < body_of(make_float(obj)).draft < math.hypot(2, 2, height + 0.5)
+    except RuntimeError as error:
+        assert "encloses no volume" in str(error) or "no faces" in str(error)
 
 
 def test_a_solid_on_a_thin_neck_counts(scene):

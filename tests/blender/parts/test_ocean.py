@@ -251,7 +251,7 @@ def test_the_kind_can_change_back_and_forth(scene):
 
 def test_the_beaufort_picker(scene):
     water = ocean()
-    bpy.ops.wave_scene.set_beaufort(force="6")
+    bpy.ops.wave_scene.set_beaufort(force=6)
     settings = water.wave_scene.water
     assert SeaState(settings.wind_speed, fetch=settings.fetch).significant_height == pytest.approx(
         3, rel=0.02

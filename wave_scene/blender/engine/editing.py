@@ -7,8 +7,20 @@ from bpy.types import Depsgraph, Object, Scene
 
 from ...core.errors import WouldLoseWorkError
 from ...core.settings import BLEND_FORMAT, declarations
-from ..lib import helper_objects, keyframes, user_data
-from . import migrations, phases, pose_offset, problems, registry, revisions, roster, stragglers, watch
+from ..lib import helper_objects, keyframes, units, user_data
+from . import (
+    caches,
+    linking,
+    migrations,
+    phases,
+    pose_offset,
+    problems,
+    registry,
+    revisions,
+    roster,
+    stragglers,
+    watch,
+)
 from .frame import Frame
 from .part import Input, Part, check_format
 from .quiet import is_quiet, quietly
@@ -76,6 +88,8 @@ def _may_need_evaluation(frame: Frame) -> bool:
 
 def maintain(frame: Frame) -> None:
     with quietly():
+        if frame.listed:
+            units.tell_shaders(frame.scene)
         hidden = {pose_offset.ORIGIN_KEY, *(key for part in registry.parts for key in part.hidden_helpers)}
         helper_objects.keep_out_of_scene(frame.scene, hidden)
         for part in registry.parts:
@@ -99,6 +113,7 @@ def before_render(frame: Frame) -> None:
 def add(part: Part[Any], scene: Scene, *arguments: Any) -> Object:
     """`Part.create`, with the other parts that act on the new object."""
     obj = part.create(scene, *arguments)
+    units.tell_shaders(scene)
     maintain_object(obj, scene)
     return obj
 
@@ -142,6 +157,13 @@ def change(part: Part[Any], obj: Object, scene: Scene, name: str) -> None:
         part.note_built(obj)
 
 
+def make_local(obj: Object, scene: Scene) -> None:
+    with quietly():
+        linking.make_local(obj)
+        caches.reset()
+        maintain(admit(Frame(scene)))
+
+
 def rebuild(obj: Object, scene: Scene) -> None:
     """Make a part again from its settings. `refresh` then gives it the current frame."""
     check_format(obj)
@@ -160,5 +182,7 @@ def rebuild(obj: Object, scene: Scene) -> None:
 
 
 def _own_mesh(part: Part[Any], obj: Object) -> None:
-    if part.writes_mesh and obj.data.users - obj.data.use_fake_user > 1 and not obj.library:
+    if not part.writes_mesh or obj.library:
+        return
+    if linking.is_frozen(obj) if obj.data.library else obj.data.users - obj.data.use_fake_user > 1:
         obj.data = obj.data.copy()

@@ -14,6 +14,7 @@ from bpy.types import Depsgraph, Object, Scene
 from mathutils import Matrix
 
 from ...core.settings import Settings, declarations
+from ..lib import units
 from ..lib.helper_objects import family_tree
 from ..lib.keyframes import all_curves, is_enabled_in_renders
 from . import motion_history, pose_offset, registry, roster
@@ -39,6 +40,8 @@ class Frame:
         self.depsgraph = depsgraph
         self.fps: float = scene.render.fps / scene.render.fps_base
         self.number: float = (depsgraph.scene_eval if depsgraph else scene).frame_current_final
+        self.metres = units.metres(scene)
+        """In one of the scene's units. Every world matrix and point that a frame gives is in metres."""
         self.is_render = depsgraph is not None and depsgraph.mode == "RENDER"
         self.is_prepared = False
         """Whether `depsgraph` was evaluated after `phases.prepare`, and so shows rest poses."""
@@ -210,7 +213,11 @@ class Frame:
 
     def matrix(self, obj: Object) -> Matrix:
         """For an object that no offset moves."""
-        return self.evaluated(obj).matrix_world
+        return self.in_metres(self.evaluated(obj).matrix_world)
+
+    def in_metres(self, matrix: Matrix) -> Matrix:
+        """For a world matrix of Blender's."""
+        return matrix if self.metres == 1 else Matrix.Scale(self.metres, 4) @ matrix
 
     def rest_matrix(self, obj: Object) -> Matrix:
         """The world matrix that `obj` has when no offset moves it, or anything that it follows."""
@@ -219,10 +226,12 @@ class Frame:
         if not pose_offset.is_plain(obj):
             return self.matrix(obj)
         basis = self.evaluated(obj).matrix_basis
-        return self.parent_matrix(obj) @ basis if obj.parent else basis
+        return self.parent_matrix(obj) @ basis if obj.parent else self.in_metres(basis)
 
     def parent_matrix(self, obj: Object) -> Matrix:
-        return self.rest_matrix(obj.parent) @ obj.matrix_parent_inverse if obj.parent else Matrix.Identity(4)
+        if obj.parent:
+            return self.rest_matrix(obj.parent) @ obj.matrix_parent_inverse
+        return Matrix.Scale(self.metres, 4)
 
 
 class OtherFrame(Frame):

@@ -12,10 +12,11 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple
 
 import bpy
 from bpy.types import Collection, Object, Scene
-from mathutils import Euler, Matrix
+from mathutils import Euler, Matrix, Vector
 
 from ...core.errors import WaveSceneError, unknown_name
 from ...core.settings import BLEND_FORMAT, Settings, declarations
+from ..lib import units
 from . import problems
 from .quiet import quietly
 
@@ -222,8 +223,9 @@ class Part(Generic[Settings]):
         rotation: Any = (0, 0, 0),
         scale: Any = (1, 1, 1),
     ) -> Object:
-        """A new, built object. `editing.refresh` then gives it the current frame."""
+        """A new, built object, at a `location` in the scene's units. `editing.refresh` gives it its frame."""
         obj = bpy.data.objects.new(self.label, self.new_data())
+        scale = Vector(scale) / units.metres(scene)
         # The world matrix is otherwise stale until the next depsgraph update. Setting it rounds the others.
         obj.matrix_world = Matrix.LocRotScale(location, Euler(rotation), scale)
         obj.location, obj.rotation_euler, obj.scale = location, rotation, scale

@@ -1,6 +1,8 @@
 """Runs the parts for one frame: what must be written before Blender evaluates it, and then each phase."""
 
-from . import pose_offset, problems, registry
+import bpy
+
+from . import linking, pose_offset, problems, registry
 from .frame import Frame
 from .part import Input, Part, Phase, check_format
 from .quiet import quietly
@@ -30,6 +32,9 @@ def animate(frame: Frame) -> None:
             if not entry.parts:
                 with problems.contained(obj, "upkeep", ""):
                     check_format(obj)
+            elif bpy.data.libraries and entry.parts[0].writes_mesh:
+                with problems.contained(obj, "link", ""):
+                    linking.check(obj)
         steps = [part.steps() for part in registry.parts]
         for phase in Phase:
             for by_phase in steps:

@@ -9,7 +9,8 @@ So it has one more constraint, which drops its pose, and its matrix then holds t
 """
 
 import contextlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 import bpy
 from bpy.types import Constraint, Object, Scene
@@ -18,6 +19,9 @@ from mathutils import Matrix
 from ...core.errors import WaveSceneError
 from ..lib.datablocks import owned
 from .sources import Sources
+
+if TYPE_CHECKING:
+    from .frame import Frame
 
 CONSTRAINT = "Wave Scene Motion"
 ORIGIN_KEY = "Wave Scene Origin"
@@ -162,10 +166,14 @@ def cleared(objects: Iterable[Object]) -> Iterator[None]:
             _set_state(obj, *state)
 
 
-def apply(obj: Object, offset: Matrix, rest_matrix: Callable[[Object], Matrix]) -> None:
-    """Set the world-space matrix that multiplies the object's rest pose from the left."""
+def apply(obj: Object, offset: Matrix, frame: "Frame") -> None:
+    """Set the world-space matrix, in metres, that multiplies the object's rest pose from the left."""
     constraints = obj.constraints
     if len(constraints) > 1 and _RESET in constraints:
-        _set_state(obj, offset @ rest_matrix(obj), 1.0)
-    elif (constraint := constraints.get(CONSTRAINT)) and constraint.inverse_matrix != offset:
+        _set_state(obj, Matrix.Scale(1 / frame.metres, 4) @ offset @ frame.rest_matrix(obj), 1.0)
+        return
+    if frame.metres != 1:
+        offset = offset.copy()
+        offset.translation /= frame.metres
+    if (constraint := constraints.get(CONSTRAINT)) and constraint.inverse_matrix != offset:
         constraint.inverse_matrix = offset

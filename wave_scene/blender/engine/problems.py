@@ -12,7 +12,7 @@ from ..lib.write_access import is_refusal
 from . import caches
 
 # One step that works must not hide another that failed. An earlier one is more likely the cause.
-Step = Literal["setting", "upkeep", "render", "state", "frame"]
+Step = Literal["link", "setting", "upkeep", "render", "state", "frame"]
 
 _log = logging.getLogger(__name__)
 # By object, and then by step and part.

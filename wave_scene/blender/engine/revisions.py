@@ -35,6 +35,13 @@ def touch(obj: Object) -> None:
     _revisions.pop(obj.session_uid, None)
 
 
+def touch_all() -> None:
+    if len(_revisions) > 1:
+        number = epoch()
+        _revisions.clear()
+        _revisions[_SETTINGS] = number
+
+
 def note_updates(depsgraph: Depsgraph) -> None:
     for update in depsgraph.updates:
         if update.is_updated_geometry:

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 import bpy
 from bpy.types import Collection, LayerCollection, Object, Scene
 
+from ...core.settings import BLEND_FORMAT
+from ..lib import versions
 from . import caches, registry, revisions
 from .part import Part, is_newer
 
@@ -23,6 +25,7 @@ class Entry(NamedTuple):
 # By session_uid; None for an object with no settings.
 _entries: dict[int, Entry | None] = caches.table()
 _EPOCH = -1
+_file: dict[str, Any] = caches.table()
 
 
 def _entry(obj: Object) -> Entry | None:
@@ -35,8 +38,25 @@ def _entry(obj: Object) -> Entry | None:
     )
 
 
+def file_has_parts() -> bool:
+    """The first part of a file comes with a new setting or an import, so a file with none is read once."""
+    state = revisions.epoch(), versions.IMPORT_EVENTS or len(bpy.data.objects)
+    if _file.get("state") != state:
+        entries = (entry for _, entry in listing(bpy.data.objects.values()))
+        _file["has parts"] = any(
+            item.parts or item.is_baked or item.format_version > BLEND_FORMAT for item in entries
+        )
+        _file["state"] = state
+    return _file["has parts"]
+
+
 def members(scene: Scene) -> tuple[list[Object], list[Object]]:
-    """The objects of the scene, its background scenes and instanced collections; and the instancers."""
+    """The objects of the scene, its background scenes and instanced collections; and the instancers.
+
+    A file with no part has none, so that it pays for nothing.
+    """
+    if not file_has_parts():
+        return [], []
     objects: list[Any] = [obj for shown in _with_backgrounds(scene) for obj in shown.objects.values()]
     instancers, collections = [], set()
     for obj in objects:

@@ -17,19 +17,26 @@ _RIG = "camera rig"
 
 
 def add_camera(
-    collection: Collection, settings: CameraSettings, target: Vector3 | None, followed: Object | None
+    collection: Collection,
+    settings: CameraSettings,
+    target: Vector3 | None,
+    followed: Object | None,
+    metres: float,
 ) -> Object:
     """With `followed`, the location, rotation and target are relative to its place and heading."""
     data = bpy.data.cameras.new("Wave Camera")
-    data.lens, data.clip_start, data.clip_end = settings.lens, CLIP_START, CLIP_END
+    data.lens, data.clip_start, data.clip_end = settings.lens, CLIP_START / metres, CLIP_END / metres
     data.dof.use_dof = settings.focus_distance > 0
-    data.dof.aperture_fstop = settings.f_stop
+    # Blender takes the aperture's size in metres for a size in units.
+    data.dof.aperture_fstop, data.display_size = settings.f_stop * metres, 1 / metres
     if data.dof.use_dof:
-        data.dof.focus_distance = settings.focus_distance
+        data.dof.focus_distance = settings.focus_distance / metres
     camera = stamp(bpy.data.objects.new("Wave Camera", data), "camera")
-    camera.location, camera.rotation_euler = settings.location, settings.rotation
+    camera.location, camera.rotation_euler = Vector(settings.location) / metres, settings.rotation
     if target:
-        camera.rotation_euler = (camera.location - Vector(target)).to_track_quat("Z", "Y").to_euler()
+        camera.rotation_euler = (
+            (Vector(settings.location) - Vector(target)).to_track_quat("Z", "Y").to_euler()
+        )
     collection.objects.link(camera)
     if followed:
         camera.parent = _add_rig(collection, followed)
@@ -51,7 +58,7 @@ def followed_by(camera: Object) -> Object | None:
     return getattr(rig.constraints[0], "target", None) if key_of(rig) == _RIG and rig.constraints else None
 
 
-def capture_camera(camera: Object, followed: Object | None) -> CameraSettings:
+def capture_camera(camera: Object, followed: Object | None, metres: float) -> CameraSettings:
     data, matrix = camera.data, camera.matrix_world
     focus_distance = data.dof.focus_distance
     if data.dof.focus_object:
@@ -61,10 +68,10 @@ def capture_camera(camera: Object, followed: Object | None) -> CameraSettings:
     if followed:
         matrix = camera.matrix_local
     return CameraSettings(
-        location=matrix.translation[:],
+        location=(matrix.translation * metres)[:],
         rotation=matrix.to_euler()[:],
         lens=data.lens * _SENSOR_WIDTH / data.sensor_width,
-        focus_distance=focus_distance if data.dof.use_dof else 0.0,
-        f_stop=data.dof.aperture_fstop,
+        focus_distance=focus_distance * metres if data.dof.use_dof else 0.0,
+        f_stop=data.dof.aperture_fstop / metres,
         follow=followed.name if followed else "",
     )

@@ -7,7 +7,7 @@ from bpy.app.handlers import persistent
 from bpy.types import Depsgraph, Object, Scene
 
 from ...core.cache import clear_all
-from ..engine import caches, editing, migrations, motion_history, phases, revisions, stragglers, watch
+from ..engine import caches, editing, migrations, motion_history, phases, revisions, roster, stragglers, watch
 from ..engine.frame import Frame, OtherFrame
 from ..engine.part import NO_ROLE, role_of
 from ..engine.quiet import is_quiet
@@ -29,6 +29,7 @@ def before_frame(scene: Scene) -> None:
     if not frame.listed:
         return
     inputs: list[Any] = [(entry, obj.animation_data is None) for obj, entry in frame.listed]
+    inputs.append(frame.metres)
     inputs += [(obj.session_uid, bone, has_mesh) for obj, bone, has_mesh in frame.other_inputs]
     # A script can add objects and change the frame with no update in between.
     if _inputs.get(scene.session_uid) != inputs:
@@ -43,14 +44,24 @@ def before_frame(scene: Scene) -> None:
     ahead.release()
 
 
+def _is_idle(scene: Scene) -> bool:
+    """Whether there is nothing to drive or to tidy. What Blender has updated is then not even read."""
+    if roster.file_has_parts() or watch.PROPERTY in scene:
+        return False
+    revisions.touch_all()
+    return True
+
+
 @persistent
 def _before_frame(scene: Scene, _depsgraph: Depsgraph | None = None) -> None:
-    if not is_quiet():
+    if not is_quiet() and roster.file_has_parts():
         despite_drawing(lambda: before_frame(scene))
 
 
 @persistent
 def _on_frame(scene: Scene, depsgraph: Depsgraph) -> None:
+    if _is_idle(scene):
+        return
     revisions.note_updates(depsgraph)
     if is_quiet():
         return
@@ -91,7 +102,7 @@ def _state(frame: Frame) -> tuple[Any, ...]:
         (obj.session_uid, [part.acts(obj, frame) for part in entry.parts]) for obj, entry in frame.listed
     ]
     inputs = [item.obj.session_uid for item in frame.inputs]
-    return frame.camera and frame.camera.session_uid, frame.fps, frame.number, acting, inputs
+    return frame.camera and frame.camera.session_uid, frame.fps, frame.metres, frame.number, acting, inputs
 
 
 def _affects_parts(frame: Frame, depsgraph: Depsgraph) -> bool:
@@ -116,6 +127,8 @@ def _affects_parts(frame: Frame, depsgraph: Depsgraph) -> bool:
 
 @persistent
 def _on_edit(scene: Scene, depsgraph: Depsgraph) -> None:
+    if _is_idle(scene):
+        return
     revisions.note_updates(depsgraph)
     # A render owns the meshes while it runs.
     if is_quiet() or bpy.app.is_job_running("RENDER"):
@@ -190,7 +203,7 @@ def _on_replaced_data(*_arguments: Any) -> None:
 
 @persistent
 def _on_import(*_arguments: Any) -> None:
-    migrations.migrate()
+    migrations.migrate(is_import=True)
 
 
 @persistent

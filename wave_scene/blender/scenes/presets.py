@@ -18,7 +18,7 @@ from ..engine import editing, registry
 from ..engine.frame import Frame
 from ..engine.part import NO_ROLE, role_of, with_role
 from ..engine.quiet import quietly
-from ..lib import startup_file, versions
+from ..lib import startup_file, units, versions
 from ..lib.datablocks import key_of, stamp, transaction
 from ..parts.floating.part import FLOATER
 from ..parts.sky.part import SKY
@@ -140,7 +140,7 @@ def _add_contents(scene: Scene, collection: Collection, preset: Preset, kept_sky
             FLOATER.make_float(obj, scene, entry.floater)
     camera = dataclasses.replace(preset.camera, location=_placed(preset.camera, scene, terrains))
     followed = named[camera.follow] if camera.follow else None
-    scene.camera = cameras.add_camera(collection, camera, preset.camera_target, followed)
+    scene.camera = cameras.add_camera(collection, camera, preset.camera_target, followed, units.metres(scene))
 
 
 def _add_part(
@@ -151,7 +151,7 @@ def _add_part(
         key: named[name].name if name in named else "" for key, name in references(entry.settings).items()
     }
     placement = entry.placement
-    location = _placed(placement, scene, terrains)
+    location = np.divide(_placed(placement, scene, terrains), units.metres(scene))
     part = _BY_NAME[entry.part]
     obj = editing.add(
         part,
@@ -209,7 +209,7 @@ def capture_preset(scene: Scene, name: str, description: str = "") -> tuple[Pres
     camera = CameraSettings()
     if scene.camera and scene.camera.type == "CAMERA":
         followed = cameras.followed_by(scene.camera)
-        camera = cameras.capture_camera(scene.camera, followed if followed in objects else None)
+        camera = cameras.capture_camera(scene.camera, followed if followed in objects else None, frame.metres)
     if any(_has_own_keyframes(obj) for obj in (*objects, scene.camera) if obj):
         lost.add("keyframes")
     if any(not (_is_ours(obj) or obj.hide_render or obj.type == "CAMERA") for obj in scene.objects):

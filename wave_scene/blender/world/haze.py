@@ -1,5 +1,6 @@
 """What materials take from the sky: its haze, and its sun."""
 
+from ..lib import units
 from ..lib.nodes import Graph, Socket
 from ..lib.stock import node_group
 from .sky_dome import horizon
@@ -28,7 +29,7 @@ def horizon_light(graph: Graph) -> Socket:
     return root * root * root * root
 
 
-@node_group("Wave Scene Haze")
+@node_group("Wave Scene Haze", version=2)
 def _haze(graph: Graph) -> None:
     shader = graph.input("Shader", "Shader")
     sunward, far_side, glow = (terms[0].read(graph, of_world=True) for terms in DOME)
@@ -36,7 +37,7 @@ def _haze(graph: Graph) -> None:
     level = elevation.math("COSINE")
     sun = graph.vector(azimuth.math("COSINE") * level, azimuth.math("SINE") * level, elevation.math("SINE"))
     view = -graph.node("NewGeometry")["Incoming"]
-    distance = graph.node("CameraData")["View Distance"]
+    distance = units.in_metres(graph, graph.node("CameraData")["View Distance"])
     climb = (view.z * distance).math("ABSOLUTE")
     depth = extinction * distance / (1.0 + climb / _HAZE_HEIGHT)
     amount = 1.0 - (-depth).math("EXPONENT")

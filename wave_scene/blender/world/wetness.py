@@ -2,6 +2,7 @@
 
 from bpy.types import Object
 
+from ..lib import units
 from ..lib.nodes import Graph
 from ..lib.stock import node_group
 from ..lib.uniforms import Uniform
@@ -17,13 +18,13 @@ def set_waterline(obj: Object, level: float | None, wash: float = 0.0) -> None:
         _WATERLINE.write(obj, level=level or 0.0, wash=wash, has_water=level is not None)
 
 
-@node_group("Wave Scene Wetness")
+@node_group("Wave Scene Wetness", version=2)
 def wetness(graph: Graph) -> None:
     """Inputs and outputs: Color and Roughness."""
     color = graph.input("Color", "Color", 0.5)
     roughness = graph.input("Roughness", default=0.8)
     waterline = _WATERLINE.read(graph)
-    position = graph.node("NewGeometry")["Position"]
+    position = units.in_metres(graph, graph.node("NewGeometry")["Position"])
     height = position.z - waterline.level
     wash = waterline.wash + 0.02
     ragged = graph.node("TexNoise", {"Vector": position, "Scale": 0.12 / wash, "Detail": 1.0}).out

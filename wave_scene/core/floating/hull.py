@@ -170,7 +170,8 @@ def measure(points: Array, triangles: Array, cast: Cast) -> Hull:
         if is_skin or rim > tops[place] + 0.02 * depth:
             basin_cells += rim - top > 0.1 * depth
             spans = [(bottom, max(rim, highest))] if highest <= rim else [(bottom, rim), *spans[1:]]
-        found += [(place[0] * CELLS + place[1], start, end) for start, end in spans if end > start]
+        found += [(place[0] * CELLS + place[1], start, end) for start, end in spans]
+    found = [(place, start, end) for place, start, end in found if np.float32(end) > np.float32(start)]
     if sum(end - start for _, start, end in found) < 1e-4 * depth * CELLS**2:
         raise flat
     return Hull(low, high, np.array(found, np.float32).astype(float), bool(basin_cells > 0.05 * len(columns)))

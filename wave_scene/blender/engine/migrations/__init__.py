@@ -22,12 +22,14 @@ def add_step(version: int, step: Step) -> None:
     _steps[version].append(step)
 
 
-def migrate() -> bool:
+def migrate(*, is_import: bool = False) -> bool:
     """For the whole file; linked data in memory, whenever they are read. Returns whether any were old."""
     is_old = False
     with quietly():
         revisions.next_epoch()
         listed = [obj for obj, entry in roster.listing(bpy.data.objects.values()) if entry.parts]
+        if not is_import:
+            format_1.pin_units(listed)
         for version in range(1, BLEND_FORMAT):
             # A script that set a role by hand left no stamp.
             if objects := [obj for obj in listed if max(obj.wave_scene.format_version, 1) == version]:

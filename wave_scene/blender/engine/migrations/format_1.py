@@ -3,7 +3,7 @@
 import bpy
 from bpy.types import Object
 
-from ...lib import meshes, stock
+from ...lib import meshes, stock, units
 from ...lib.datablocks import key_of
 from ...lib.tree_digest import digest
 from .. import registry, roster
@@ -36,6 +36,15 @@ def migrate_objects(objects: list[Object]) -> None:
     # Motion was recorded on the object, which could be a camera too.
     for obj in bpy.data.objects:
         obj.pop("wave_scene_track", None)
+
+
+def pin_units(objects: list[Object]) -> None:
+    """A unit was a metre, whatever the scene said. A scene that has only such parts stays that way."""
+    for scene in bpy.data.scenes:
+        if units.metres(scene) != 1 and not scene.library:
+            own = {obj for obj in objects if not obj.library}.intersection(scene.objects)
+            if own and all(obj.wave_scene.format_version <= 1 for obj in own):
+                scene[units.PINNED] = 1.0
 
 
 def sign_trees() -> None:

@@ -29,11 +29,15 @@ def is_moving(obj: Object) -> bool:
 
 
 def world_matrices(obj: Object, frame: Frame, numbers: Array, bone: str = "") -> Array:
-    """(n, 4, 4): the rest pose of `obj`, or of one of its bones, at frame `numbers`.
+    """(n, 4, 4): the rest pose of `obj`, or of one of its bones, in metres at frame `numbers`.
 
     A rigid body has no history until its cache is baked, and stays where it is now.
     """
-    obj, numbers = obj.original, np.asarray(numbers, float)
+    matrices = _matrices(obj.original, frame, np.asarray(numbers, float), bone)
+    return matrices if frame.metres == 1 else matrices * np.array([frame.metres] * 3 + [1])[:, None]
+
+
+def _matrices(obj: Object, frame: Frame, numbers: Array, bone: str) -> Array:
     if not bone and keyed.is_keyed(obj):
         return keyed.matrices(obj, numbers)
     sources = frame.memo(("sources", obj, bone), lambda: Sources(frame.scene).add_pose(obj, bone))

@@ -10,6 +10,7 @@ from ...engine import registry
 from ...engine.frame import Frame
 from ...engine.part import Part
 from ...engine.sources import Sources
+from ...lib import units
 
 _RENDER_INPUTS = (
     *("use_motion_blur", "frame_map_old", "frame_map_new"),
@@ -46,7 +47,7 @@ def of_render(scene: Scene) -> str:
     sources = Sources(scene)
     for name in (*_RENDER_INPUTS, *(_BLUR_INPUTS if scene.render.use_motion_blur else ())):
         sources.add_value(scene, f"render.{name}")
-    return sources.key
+    return f"{sources.key} {units.metres(scene)}"
 
 
 def of_cameras(frame: Frame) -> str:

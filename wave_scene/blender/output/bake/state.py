@@ -176,7 +176,7 @@ def staleness(scene: Scene) -> str:
     if scene.frame_start < marker["first"] or scene.frame_end > marker["last"]:
         return f"The bake covers only frames {marker['first']} to {marker['last']}."
     if marker["render"] != fingerprints.of_render(scene):
-        return "The frame rate, picture size or motion blur has changed since the bake."
+        return "The frame rate, unit scale, picture size or motion blur has changed since the bake."
     if marker["cameras"] != fingerprints.of_cameras(frame):
         return "The camera has changed since the bake."
     objects = channels.driven_objects(scene)

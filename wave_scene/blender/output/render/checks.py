@@ -11,11 +11,12 @@ from bpy.types import Camera, Image, Object, Scene
 
 from ....core.errors import WaveSceneError
 from ....files.presets import CameraSettings
-from ...engine import editing
+from ...engine import editing, linking
 from ...engine.frame import Frame
 from ...engine.part import NO_ROLE, role_of, with_role
 from ...engine.problems import problem_of
 from ...engine.roster import scene_objects
+from ...lib import units
 from ...lib.meshes import lock_interface
 from ...parts.sky.part import SKY
 from ...parts.terrain.part import TERRAIN
@@ -48,7 +49,9 @@ def _cameras(scene: Scene) -> list[Object]:
 
 def _set_camera(scene: Scene) -> None:
     found = next((obj for obj in scene.objects if obj.type == "CAMERA"), None)
-    scene.camera = found or cameras.add_camera(scene.collection, CameraSettings(), (0.0, 0.0, 1.0), None)
+    scene.camera = found or cameras.add_camera(
+        scene.collection, CameraSettings(), (0.0, 0.0, 1.0), None, units.metres(scene)
+    )
 
 
 def _oceans(scene: Scene) -> list[Object]:
@@ -58,13 +61,15 @@ def _oceans(scene: Scene) -> list[Object]:
 
 def _short_sighted(scene: Scene) -> list[Camera]:
     # A bounded patch needs only its own size.
-    reach = min(max((max(obj.dimensions[:]) for obj in _oceans(scene)), default=0.0), HORIZON)
+    reach = min(
+        max((max(obj.dimensions[:]) for obj in _oceans(scene)), default=0.0), HORIZON / units.metres(scene)
+    )
     return [obj.data for obj in _cameras(scene) if obj.type == "CAMERA" and obj.data.clip_end < reach]
 
 
 def _extend_clipping(scene: Scene) -> None:
     for camera in _short_sighted(scene):
-        camera.clip_end = cameras.CLIP_END
+        camera.clip_end = cameras.CLIP_END / units.metres(scene)
 
 
 def _awash(scene: Scene) -> list[Object]:
@@ -74,7 +79,7 @@ def _awash(scene: Scene) -> list[Object]:
         obj
         for obj in with_role(scene, TERRAIN.role)
         if has_flat_sea(obj.data, TERRAIN.read(obj))
-        and any(abs(level - obj.matrix_world.translation.z) < 1 for level in levels)
+        and any(abs(level - obj.matrix_world.translation.z) < 1 / units.metres(scene) for level in levels)
     ]
 
 
@@ -92,7 +97,11 @@ def _add_sky(scene: Scene) -> None:
 
 
 def _broken(scene: Scene) -> list[Object]:
-    return [obj for obj in scene_objects(scene) if role_of(obj) != NO_ROLE and problem_of(obj)]
+    return [
+        obj
+        for obj in scene_objects(scene)
+        if role_of(obj) != NO_ROLE and problem_of(obj) and not linking.is_frozen(obj)
+    ]
 
 
 def _first_problem(scene: Scene) -> str:
@@ -101,6 +110,15 @@ def _first_problem(scene: Scene) -> str:
 
 def _rebuild_first(scene: Scene) -> None:
     editing.rebuild(_broken(scene)[0], scene)
+
+
+def _frozen(scene: Scene) -> list[Object]:
+    return list(filter(linking.is_frozen, scene_objects(scene)))
+
+
+def _make_local(scene: Scene) -> None:
+    for _ in _frozen(scene):
+        editing.make_local(_frozen(scene)[0], scene)
 
 
 def _has_idle_gpu(scene: Scene) -> bool:
@@ -148,6 +166,9 @@ CHECKS = {
         "Deepen Sea", _when(_awash, "An imported terrain has no bed under its sea."), _deepen_seas
     ),
     "DARK": Check("Add Sky", _when(_is_dark, "The scene has no world and no light."), _add_sky),
+    "LINKED": Check(
+        "Make Local", _when(_frozen, "A part is linked from another file, so it cannot move."), _make_local
+    ),
     "PART": Check("Rebuild", _first_problem, _rebuild_first),
     "BAKE": Check("Bake Again", staleness, lambda _scene: bpy.ops.wave_scene.bake("INVOKE_DEFAULT", True)),
     "LOCK": Check(

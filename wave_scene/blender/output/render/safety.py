@@ -8,7 +8,7 @@ from bpy.types import Depsgraph, Scene
 
 from ...engine import caches
 from ...engine.part import NO_ROLE
-from ...engine.roster import scene_objects
+from ...engine.roster import file_has_parts, scene_objects
 from ...lib.meshes import lock_interface
 
 # Each scene is locked once, so that the user can still turn it off.
@@ -30,7 +30,7 @@ def _protect(scene: Scene) -> None:
 
 @persistent
 def _on_edit(scene: Scene, _depsgraph: Depsgraph) -> None:
-    if not bpy.app.is_job_running("RENDER"):
+    if file_has_parts() and not bpy.app.is_job_running("RENDER"):
         _protect(scene)
 
 

@@ -14,7 +14,7 @@ from ....core.floating.settings import FloaterSettings
 from ...engine import pose_offset
 from ...engine.frame import Frame
 from ...engine.part import Part, Phase
-from ...lib import material_slots, meshes, stock, user_data
+from ...lib import material_slots, meshes, stock, units, user_data
 from ...lib.datablocks import texture
 from ...lib.nodes import Graph, Socket
 from ...world import water
@@ -90,14 +90,14 @@ class Crate(Part[CrateSettings]):
         if obj.wave_scene.floater.enabled or not pose_offset.constraint_of(obj):
             return
         if pose_offset.has_offset(obj.parent):
-            pose_offset.apply(obj, Matrix.Identity(4), frame.rest_matrix)
+            pose_offset.apply(obj, Matrix.Identity(4), frame)
             return
         settings, loop = frame.settings(self, obj), water.loop_seconds(frame)
         angle = motion.rock(settings, frame.time, frame.fps, loop)
         center = frame.rest_matrix(obj).translation
         raised = center + Vector((0, 0, motion.bob(settings, frame.time, loop)))
         offset = Matrix.LocRotScale(raised, Euler((angle, angle, 0)), None) @ Matrix.Translation(-center)
-        pose_offset.apply(obj, offset, frame.rest_matrix)
+        pose_offset.apply(obj, offset, frame)
 
 
 def _lay_boards(mesh: Mesh, shape: Boards, *, has_own_uvs: bool) -> None:
@@ -111,7 +111,7 @@ def _lay_boards(mesh: Mesh, shape: Boards, *, has_own_uvs: bool) -> None:
     mesh.update()
 
 
-@stock.material("Wave Scene Crate", diffuse_color=(0.4, 0.24, 0.11, 1.0))
+@stock.material("Wave Scene Crate", version=2, diffuse_color=(0.4, 0.24, 0.11, 1.0))
 def _wood(graph: Graph) -> Socket:
     wood = graph.image(texture("crate.png"), graph.node("TexCoord")["UV"])["Color"]
     board = graph.attribute("nails")["Vector"].math("ABSOLUTE")
@@ -121,7 +121,7 @@ def _wood(graph: Graph) -> Socket:
     wetted = graph.group(wetness(), {"Color": color, "Roughness": 0.75 - nail * 0.35})
     # Soaked wood darkens far more than sand does.
     color = wetted["Color"] * wetted["Roughness"].remap(0.22, 0.4, 0.6, 1.0)
-    bump = graph.node("Bump", {"Height": wood.y, "Distance": 0.006, "Strength": 0.6}).out
+    bump = units.bump(graph, wood.y, 0.006, Strength=0.6)
     inputs = {"Base Color": color, "Roughness": wetted["Roughness"], "Normal": bump}
     return with_haze(graph, graph.node("BsdfPrincipled", inputs | {"Specular IOR Level": 0.3}).out)
 

@@ -65,6 +65,8 @@ class LitCube(Part[LitCubeSettings]):
     def animate(self, obj: Object, frame: Frame) -> None:
         settings, lights = frame.settings(self, obj), helper_objects.by_key(obj)
         ambient = settings.ambient_color if settings.ambient else (0.0, 0.0, 0.0)
+        # Blender's lights fall off with the square of a distance in the scene's units.
+        area = frame.metres**-2
         _RESPONSE.write(obj, ambient=ambient, specular=settings.specular)
         if light := lights.get("Point Light"):
             # EEVEE knows only the inverse square, so the power is that which is right at the cube's middle.
@@ -72,21 +74,23 @@ class LitCube(Part[LitCubeSettings]):
             gain = lit_cube.gain(terms, max(math.hypot(*settings.point_position), 1.0))
             set_unless_animated(light, location=settings.point_position)
             set_unless_animated(
-                light.data, color=settings.point_color, energy=settings.point_power * gain * settings.point
+                light.data,
+                color=settings.point_color,
+                energy=settings.point_power * gain * settings.point * area,
             )
-            _set_falloff(light, [term * gain for term in terms], settings.point_range)
+            _set_falloff(light, [term * gain for term in terms], settings.point_range, frame.metres)
         if light := lights.get("Spot Light"):
             set_unless_animated(
                 light, location=settings.spot_position, rotation_euler=_aim(settings.spot_direction)
             )
             set_unless_animated(
-                light.data, color=settings.spot_color, energy=settings.spot_power * settings.spot
+                light.data, color=settings.spot_color, energy=settings.spot_power * settings.spot * area
             )
             outer = max(settings.spot_outer, math.radians(1))
             set_unless_animated(
                 light.data, spot_size=outer, spot_blend=lit_cube.spot_blend(settings.spot_inner, outer)
             )
-            _set_falloff(light, _INVERSE_SQUARE, settings.spot_range)
+            _set_falloff(light, _INVERSE_SQUARE, settings.spot_range, frame.metres)
         if light := lights.get("Directional Light"):
             set_unless_animated(light, rotation_euler=_aim(settings.directional_direction))
             strength = settings.directional_strength * settings.directional
@@ -97,9 +101,10 @@ def _aim(direction: Sequence[float]) -> tuple[float, ...]:
     return Vector(direction).to_track_quat("-Z", "Y").to_euler()[:]
 
 
-def _set_falloff(light: Object, terms: Sequence[float], reach: float) -> None:
-    _FALLOFF.write(light, terms=terms, reach=reach)
-    set_unless_animated(light.data, cutoff_distance=reach)
+def _set_falloff(light: Object, terms: Sequence[float], reach: float, metres: float) -> None:
+    constant, linear, quadratic = terms
+    _FALLOFF.write(light, terms=(constant / metres**2, linear / metres, quadratic), reach=reach / metres)
+    set_unless_animated(light.data, cutoff_distance=reach / metres)
 
 
 def _driving_object(data: Any) -> Object | None:

@@ -1,5 +1,6 @@
 """Collection instances of a floater. Each floats by itself, and takes off the motion that it inherits."""
 
+import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
@@ -32,11 +33,13 @@ def floaters_in(instancer: Object, frame: Frame) -> list[Object]:
     return frame.memo(("floaters in", instancer.instance_collection), find)
 
 
+def _placement(instancer: Object, frame: Frame) -> Matrix:
+    """From where its collection's objects are to where it shows them, both in metres."""
+    return instance_matrix(instancer, frame.rest_matrix(instancer)) @ Matrix.Scale(1 / frame.metres, 4)
+
+
 def is_in_place(instancer: Object, frame: Frame) -> bool:
-    """Whether it shows its collection just where that is."""
-    return (
-        not instancer.animation_data and instance_matrix(instancer, frame.rest_matrix(instancer)).is_identity
-    )
+    return not instancer.animation_data and np.allclose(_placement(instancer, frame), np.eye(4), atol=1e-5)
 
 
 def check_single(instancer: Object, frame: Frame) -> None:
@@ -52,7 +55,7 @@ def without_inherited(
 ) -> Matrix:
     if not (inner := floaters_in(instancer, frame)):
         return offset
-    placed = instance_matrix(instancer, frame.rest_matrix(instancer))
+    placed = _placement(instancer, frame)
     return offset @ placed @ offsets.get(inner[0], Matrix()).inverted_safe() @ placed.inverted_safe()
 
 

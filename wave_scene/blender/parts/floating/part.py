@@ -133,7 +133,7 @@ class Floater(Part[FloaterSettings], Buoyancy):
             offsets[obj] = instances.without_inherited(obj, offsets[obj], offsets, frame)
         for obj in frame.objects(self):
             if obj not in frame.baked:
-                pose_offset.apply(obj, offsets.get(obj, _STILL), frame.rest_matrix)
+                pose_offset.apply(obj, offsets.get(obj, _STILL), frame)
                 if obj in with_role:
                     set_waterline(obj, waterlines.get(obj), _SPLASH_HEIGHT)
 

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+import bpy
 from bpy.types import Object
 from mathutils import Matrix
 
@@ -13,6 +14,7 @@ from ...engine import caches, pose_offset, revisions
 from ...engine.frame import Frame
 from ...engine.part import read_settings
 from ...engine.sources import is_ours
+from ...lib import units
 from ...lib.keyframes import is_animated
 from . import hulls
 from .rigs import Carrier
@@ -61,7 +63,7 @@ def _body(obj: Object, pose: Matrix) -> tuple[Body, Matrix] | None:
 
 def body_of(obj: Object) -> Body | None:
     """As it was last shown. This changes nothing, so a panel may call it."""
-    found = _body(obj, obj.matrix_world)
+    found = _body(obj, Matrix.Scale(units.metres(bpy.context.scene), 4) @ obj.matrix_world)
     return found[0] if found else None
 
 
@@ -86,9 +88,9 @@ def rest_pose_of(obj: Object, carrier: Carrier | None, frame: Frame) -> RestPose
                 carrier.check_free()
             pose = carrier.deformation_in(frame) @ pose
         return _rest_pose(frame.evaluated(obj), pose, True, is_turned_by_animation(obj, carrier))
-    last = _moored.get(obj.session_uid)
-    if not (last and last.epoch == revisions.epoch() and last.pose == obj.matrix_basis):
-        pose = obj.matrix_basis.copy()
+    last, pose = _moored.get(obj.session_uid), frame.in_metres(obj.matrix_basis)
+    if not (last and last.epoch == revisions.epoch() and last.pose == pose):
+        pose = pose.copy()
         last = _moored[obj.session_uid] = _Moored(
             revisions.epoch(), pose, _rest_pose(obj, pose, False, False)
         )

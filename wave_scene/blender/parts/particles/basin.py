@@ -6,7 +6,7 @@ from bpy.types import Object
 
 from ....core.errors import WouldLoseWorkError
 from ....core.particles.basin import basin
-from ...lib import helper_objects, material_slots, meshes, stock, user_data
+from ...lib import helper_objects, material_slots, meshes, stock, units, user_data
 from ...lib.nodes import Graph, Socket
 from ...lib.uniforms import Uniform
 from ...world.haze import with_haze
@@ -54,7 +54,7 @@ def animate(fountain: Object, angle: float, is_running: bool) -> None:
         _RIPPLES.write(child, cosine=np.cos(angle), sine=np.sin(angle), is_running=is_running)
 
 
-@stock.material("Wave Scene Stone")
+@stock.material("Wave Scene Stone", version=2)
 def _stone(graph: Graph) -> Socket:
     at = graph.node("TexCoord")["Object"]
     around = at.y.math("ARCTAN2", at.x) * (_BLOCKS / (2 * np.pi))
@@ -62,7 +62,7 @@ def _stone(graph: Graph) -> Socket:
     block = graph.node("TexWhiteNoise", {"W": around.math("FLOOR")}, noise_dimensions="1D").out
     grain = graph.node("TexNoise", {"Vector": at, "Scale": 3.0, "Detail": 5.0, "Roughness": 0.7}).out
     color = graph.mix(grain.remap(0.3, 0.7), (0.17, 0.16, 0.12), (0.44, 0.39, 0.31))
-    bump = graph.node("Bump", {"Height": grain - joint, "Distance": 0.02}).out
+    bump = units.bump(graph, grain - joint, 0.02)
     inputs = {"Base Color": color * (block * 0.3 + 0.8 - joint * 0.5), "Roughness": 0.8, "Normal": bump}
     return with_haze(graph, graph.node("BsdfPrincipled", inputs).out)
 
@@ -75,7 +75,7 @@ def _pool(graph: Graph) -> Socket:
     churn = graph.node("TexNoise", {"Vector": at, "Scale": 1.0, "Detail": 2.0}).out
     outwards = ((coordinates["Generated"] - 0.5) * (2.5, 2.5, 0.0)).math("LENGTH")
     foam = (churn - outwards * 0.3).smooth(0.35, 0.6) * ripples.is_running
-    bump = graph.node("Bump", {"Height": churn * ripples.is_running, "Distance": 0.03}).out
+    bump = units.bump(graph, churn * ripples.is_running, 0.03)
     inputs = {
         "Base Color": graph.mix(foam, (0.02, 0.1, 0.11), (0.75, 0.8, 0.82)),
         "Roughness": foam * 0.5 + 0.06,

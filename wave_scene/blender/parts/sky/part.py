@@ -75,8 +75,8 @@ def _set_lamp(obj: Object, light: SkyLight, frame: Frame) -> None:
     set_unless_animated(lamp, energy=energy, angle=light.lamp_angle, color=color)
     pose = frame.rest_matrix(obj)
     aim = Vector(light.direction).to_track_quat("Z", "Y")
-    offset = Matrix.LocRotScale(pose.translation, aim, None) @ pose.inverted_safe()
-    pose_offset.apply(obj, offset, frame.rest_matrix)
+    offset = Matrix.LocRotScale(pose.translation, aim, [frame.metres] * 3) @ pose.inverted_safe()
+    pose_offset.apply(obj, offset, frame)
 
 
 SKY = Sky()

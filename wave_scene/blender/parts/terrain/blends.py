@@ -5,6 +5,7 @@ from typing import Any
 from bpy.types import Image
 
 from ....core.terrain.cover import GRASS, ROCK, SAND
+from ...lib import units
 from ...lib.datablocks import texture
 from ...lib.nodes import Graph, Socket
 from ...lib.stock import node_group
@@ -51,7 +52,7 @@ def _noise(graph: Graph, at: Socket) -> Socket:
     return graph.image(texture("terrain_noise.jpg", is_data=True), at)["Color"]
 
 
-@node_group("Terrain Natural")
+@node_group("Terrain Natural", version=2)
 def natural(graph: Graph, content: str) -> None:
     """Tiles at true size. The second is taken for vegetation and the third for rock."""
     tiles, scales = tiles_named(content), SCALES.read(graph)
@@ -86,7 +87,7 @@ def natural(graph: Graph, content: str) -> None:
         )
         # Bump works its input out three times, so it gets one lookup, and the index only sets its strength.
         strength = index.smooth(1.3, 1.7) * index.smooth(2.4, 2.7, 1.0, 0.15)
-        normal = graph.node("Bump", {"Height": crags, "Distance": width * 0.1, "Strength": strength}).out
+        normal = units.bump(graph, crags, width * 0.1, Strength=strength)
     lumps = (near - 0.5) * index.remap(0.0, 1.0, 0.3, 1.0)
     color = colors[0]
     for number, following in enumerate([*colors[1:], colors[0]]):

@@ -17,7 +17,7 @@ from ....core.terrain.surfaces import GridSurface, TriangleSurface
 from ....files import levels
 from ....files.heightmaps import writing
 from ...engine.frame import Frame
-from ...lib import images, meshes
+from ...lib import images, meshes, units
 from ...world.ground import rendered_mesh, surface_of
 from . import material, records, source
 from .part import TERRAIN
@@ -45,7 +45,8 @@ def adding_level_terrain(
         if kind in textures
     }
     options = {"diagonals": "ALTERNATING", "blend": "CLASSIC", "holes": True, **names}
-    obj = yield from adding_field(scene, collection, terrain.name, terrain.field, terrain.location, **options)
+    location = np.divide(terrain.location, units.metres(scene))
+    obj = yield from adding_field(scene, collection, terrain.name, terrain.field, location, **options)
     if "kdMap" in textures and "tileMap" not in textures:
         obj.data.materials[0] = obj.data.materials[1] = material.draped(textures["kdMap"])
     return obj

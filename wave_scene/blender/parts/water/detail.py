@@ -3,6 +3,7 @@
 import math
 
 from ....core.water.ripples import TEXTURE_RANGE, WAVELENGTHS, WAVES_PER_TEXTURE
+from ...lib import units
 from ...lib.datablocks import texture
 from ...lib.nodes import Graph, Socket
 from ...lib.stock import node_group
@@ -33,14 +34,15 @@ def _layer(graph: Graph) -> None:
     graph.output("Variance", graph.vector(variance, variance * seen * seen), "Vector")
 
 
-@node_group("Wave Scene Ripples")
+@node_group("Wave Scene Ripples", version=2)
 def ripples(graph: Graph) -> None:
     """Outputs: the slope, and the mean square slope that is in it and that is too fine to be in it."""
     place, detail = graph.input("Place", "Vector"), graph.input("Detail")
     gain, strength = graph.input("Gain"), graph.input("Strength")
     view = uniforms.VIEW.read(graph)
     grazing = graph.node("NewGeometry")["Incoming"].z.math("ABSOLUTE").math("MAXIMUM", 0.02)
-    footprint = graph.node("CameraData")["View Distance"] * view.pixel_angle / grazing**0.25
+    distance = units.in_metres(graph, graph.node("CameraData")["View Distance"])
+    footprint = distance * view.pixel_angle / grazing**0.25
 
     scatter = graph.node("TexWhiteNoise", {"Vector": place}, noise_dimensions="2D")["Color"]
     pairs = [uniform.read(graph) for uniform in uniforms.LAYERS]

@@ -2,6 +2,7 @@
 
 import math
 
+from ...lib import units
 from ...lib.datablocks import texture
 from ...lib.nodes import Graph, Socket
 from ...lib.stock import node_group
@@ -31,9 +32,9 @@ def foam_cover(graph: Graph) -> None:
     far = _far_whitecaps(graph, place, graph.input("Clock"), sea.whitecap_rarity - gusts) * gain
     whitecaps = graph.mix(detail.remap(2.9, 3.9), graph.attribute(attributes.FOAM)["Fac"], far)
     # A long wave's crest gathers foam, and its trough spreads it thin.
-    gathering = ((graph.node("NewGeometry")["Position"].z - sea.level) / sea.significant_height).remap(
-        -0.35, 0.3, 0.6, 1.05
-    )
+    gathering = (
+        (units.in_metres(graph, graph.node("NewGeometry")["Position"].z) - sea.level) / sea.significant_height
+    ).remap(-0.35, 0.3, 0.6, 1.05)
     amount = (whitecaps * gathering).math("MAXIMUM", graph.attribute(attributes.CHURN)["Fac"])
 
     # A gale draws old foam out into streaks.

@@ -2,7 +2,7 @@
 
 import math
 
-from ...lib import stock
+from ...lib import stock, units
 from ...lib.nodes import Graph, Socket
 from ...lib.stock import node_group
 from ...world.haze import sun_light, with_haze
@@ -18,7 +18,7 @@ _HEAD_ON_REFLECTANCE = 0.0204
 
 def _hull_rings(graph: Graph, hull: Socket, phase: Socket) -> Socket:
     """The slope of rings too fine for the mesh."""
-    tilted = graph.node("Bump", {"Height": hull, "Distance": 0.05}).out
+    tilted = units.bump(graph, hull, 0.05)
     inwards = (tilted - graph.node("NewGeometry")["Normal"]) * (20.0, 20.0, 0.0)
     return inwards * ((hull * (2 * math.pi / 0.32) - phase).math("SINE") * hull.smooth(1.3, 0.0) * 0.07)
 
@@ -48,7 +48,7 @@ def _glow(graph: Graph, facing: Socket, slope: Socket) -> Socket:
     sea = uniforms.SEA.read(graph)
     sun, sunlight = sun_light(graph)
     backlit = (-geometry["Incoming"]).math("DOT_PRODUCT", sun).remap(-0.4, 1.0, 0.08, 1.0) ** 2.0
-    crest = ((geometry["Position"].z - sea.level) / sea.significant_height).smooth(
+    crest = ((units.in_metres(graph, geometry["Position"].z) - sea.level) / sea.significant_height).smooth(
         -0.1, 0.65
     ) * sea.significant_height.remap(0.0, 1.2)
     steep = (
@@ -102,7 +102,9 @@ def _ocean(graph: Graph) -> None:
     hull = graph.attribute(attributes.HULL)["Fac"]
     sea, timing = uniforms.SEA.read(graph), uniforms.CLOCK.read(graph)
     clock = timing.sine.math("ARCTAN2", timing.cosine)
-    depth = (shallows.x + graph.node("NewGeometry")["Position"].z - sea.level).math("MAXIMUM", 0.0)
+    depth = (shallows.x + units.in_metres(graph, graph.node("NewGeometry")["Position"].z) - sea.level).math(
+        "MAXIMUM", 0.0
+    )
 
     # Gusts roughen the sea in patches, and the same noise bends the textures, which hides their repeat.
     noise = graph.node(

@@ -92,6 +92,8 @@ def build(obj: Object, settings: WaterSettings) -> None:
 
 def _is_shared(obj: Object) -> bool:
     twin = render_twin(obj)
+    if twin.library:
+        return True
     others = (other for other in bpy.data.objects if other != obj and role_of(other) == role_of(obj))
     return any(render_twin(other) == twin for other in others)
 
