@@ -147,7 +147,9 @@ class WAVE_SCENE_OT_save_preset(Action, Operator):
         if lost:
             self.report({"WARNING"}, f"Saved {path}, without what a preset cannot hold: {', '.join(lost)}")
         else:
-            self.report({"INFO"}, f"Saved {path}")
+            self.report(
+                {"INFO"}, f"Saved {path}, with settings and places, and no edits to meshes or materials"
+            )
 
 
 class WAVE_SCENE_PT_scenes(SidebarPanel, Panel):

@@ -182,3 +182,19 @@ def test_a_file_with_no_part_is_not_read_until_one_is_appended(scene, tmp_path):
     scene.collection.objects.link(wanted.objects[0])
     scene.frame_set(30)
     np.testing.assert_array_equal(attribute(wanted.objects[0]), expected)
+
+
+def test_the_default_scene_plays_with_cycles_turned_off(scene):
+    import addon_utils
+
+    addon_utils.disable("cycles", default_set=True)
+    try:
+        assert not hasattr(scene, "cycles")
+        bpy.ops.wave_scene.add_water_scene()
+        water = next(obj for obj in scene.objects if obj.wave_scene.role == "WATER")
+        before = attribute(water)
+        scene.frame_set(20)
+        assert np.abs(attribute(water) - before).max() > 0.1
+        assert checks.problems(scene).keys() == {"OUTPUT"}
+    finally:
+        addon_utils.enable("cycles", default_set=True)

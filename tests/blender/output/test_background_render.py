@@ -233,6 +233,16 @@ def test_what_cannot_render_is_refused_at_once(shot, spoil, message):
         bpy.ops.wave_scene.render_in_background()
 
 
+def test_a_disk_cache_that_the_copy_would_miss_is_refused(shot, tmp_path):
+    bpy.ops.mesh.primitive_plane_add()
+    cache = bpy.context.object.modifiers.new("Cloth", "CLOTH").point_cache
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+    cache.frame_end, cache.use_disk_cache = 3, True
+    bpy.ops.ptcache.bake_all()
+    with pytest.raises(RuntimeError, match="'Plane' has a Disk Cache"):
+        bpy.ops.wave_scene.render_in_background()
+
+
 @pytest.mark.parametrize("file_format", ["PNG", "JPEG"])
 def test_no_part_of_a_picture_counts_as_finished(shot, tmp_path, file_format):
     shot.render.image_settings.file_format = file_format

@@ -7,12 +7,13 @@ import subprocess
 import sys
 import tempfile
 import weakref
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
 import bpy
-from bpy.types import Scene
+from bpy.types import PointCache, Scene
 
 from ....core.errors import WaveSceneError
 from . import checks, devices, ledger
@@ -121,10 +122,26 @@ def _environment() -> dict[str, str]:
     return os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, [home, os.environ.get("PYTHONPATH")]))}
 
 
+def _point_caches(scene: Scene) -> Iterator[tuple[str, PointCache]]:
+    if scene.rigidbody_world:
+        yield "Rigid Body World", scene.rigidbody_world.point_cache
+    for obj in scene.objects:
+        for modifier in obj.modifiers:
+            surfaces = getattr(getattr(modifier, "canvas_settings", None), "canvas_surfaces", ())
+            for owner in (modifier, getattr(modifier, "particle_system", None), *surfaces):
+                if cache := getattr(owner, "point_cache", None):
+                    yield obj.name, cache
+
+
 def _refuse_unrenderable(scene: Scene) -> None:
     render = scene.render
     if render.use_multiview and render.image_settings.views_format == "INDIVIDUAL":
         raise WaveSceneError("Views in separate files cannot be continued. Set Views Format to Stereo 3D.")
+    for name, cache in _point_caches(scene):
+        if cache.use_disk_cache and not cache.use_external and cache.is_baked:
+            raise WaveSceneError(
+                f"'{name}' has a Disk Cache, which a copy of the file cannot find. Turn Disk Cache off there."
+            )
     for check in checks.CHECKS.values():
         if check.stops_render and (problem := check.find(scene)):
             raise WaveSceneError(f"{problem} In the Render panel, press {check.remedy}.")
