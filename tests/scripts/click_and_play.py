@@ -19,7 +19,7 @@ def keep_view_solid(*_arguments):
 
 def acting(scene):
     """As of the last time that the add-on settled the scene."""
-    return [uid for uid, acts in handlers._states[scene.session_uid][3] if all(acts)]
+    return [uid for uid, acts in handlers._states[scene.session_uid][-2] if all(acts)]
 
 
 def steps():

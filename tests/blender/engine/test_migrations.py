@@ -166,7 +166,9 @@ def test_an_edited_group_stays_until_the_user_takes_the_new_one(folder):
     edited(folder / "shot.blend", change_the_foam, folder)
     foam, water = group("Wave Scene Foam"), bpy.data.objects["Water"]
     assert foam.nodes["Mine"].inputs[2].default_value == pytest.approx(0.123)
-    assert {key_of(block) for block in stock.held_back()} == {"Wave Scene Foam", "Wave Scene Ocean"}
+    # The ocean's other old groups stay with it, and so do the materials that share its haze.
+    tied = ("Foam", "Ocean", "Ripples", "Haze", "Stone", "Basin Water", "Crate")
+    assert {key_of(block) for block in stock.held_back()} == {f"Wave Scene {name}" for name in tied}
     assert foam in [getattr(node, "node_tree", None) for node in ocean_node().node_tree.nodes]
 
     assert bpy.ops.wave_scene.use_new_nodes() == {"FINISHED"}

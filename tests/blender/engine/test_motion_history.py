@@ -83,7 +83,7 @@ def test_a_still_child_ignores_offsets(scene):
     expected = played(child)
     for obj in (parent, child):
         pose_offset.attach(obj)
-        pose_offset.apply(obj, Matrix.Translation((0, 0, 9)), Frame(scene).rest_matrix)
+        pose_offset.apply(obj, Matrix.Translation((0, 0, 9)), Frame(scene))
     bpy.context.view_layer.update()
     assert not motion_history.is_moving(child)
     np.testing.assert_allclose(predicted(child), expected, atol=1e-5)

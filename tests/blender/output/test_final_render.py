@@ -20,7 +20,7 @@ def floater():
     bpy.ops.mesh.primitive_cube_add(size=1)
     bpy.ops.wave_scene.make_float(density=400)
     bpy.context.object.data.materials.append(bpy.data.materials.new("Hull"))
-    water.hide_render = True
+    water.visible_camera = False
 
 
 # What to add, where the camera stands and looks, and a frame rate at which it moves a few pixels.

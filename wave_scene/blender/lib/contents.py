@@ -52,6 +52,7 @@ _IGNORED = {
 _IGNORED_BY_TYPE = {
     "Scene": {"frame_start", "frame_end", "frame_step", "objects"},
     "ViewLayer": {"objects"},
+    "Mesh": {"uv_layer_clone", "uv_layer_stencil"},
     "RenderSettings": {
         "filepath",
         "use_overwrite",
@@ -61,6 +62,8 @@ _IGNORED_BY_TYPE = {
         "threads_mode",
     },
 }
+# What is selected, hidden and pinned in Edit Mode and in the UV editor.
+_EDITOR_LAYERS = (".select", ".hide", ".uv_select", ".vs.", ".es.", ".pn.")
 _MESH_COLLECTIONS = ("attributes", "materials")
 
 
@@ -123,21 +126,21 @@ class _Walk:
     def _add_custom_properties(self, struct: Any) -> None:
         # From Blender 5.2 a modifier has none.
         with contextlib.suppress(TypeError):
-            for name in sorted(struct.keys()):
+            # Before Blender 5, merely reading a registered property adds its storage to these.
+            registered = struct.bl_rna.properties.keys() if hasattr(struct, "bl_rna") else ()
+            for name in sorted(set(struct.keys()).difference(registered)):
                 self._note(name)
                 self._add_value(struct[name])
 
     def _add_collection(self, items: Any) -> None:
-        self._note(len(items))
-        kinds = _properties(type(items[0])) if len(items) > _FEW else None
+        kinds = _properties(type(items[0])) if len(items) > _FEW and items[0] else None
         if kinds is None or any(item.type not in _DTYPES or item.is_enum_flag for item in kinds):
-            for member in items:
-                # The names of what is selected and hidden in Edit Mode, and in the UV editor.
-                if not getattr(member, "name", "").startswith(
-                    (".select", ".hide", ".uv_select", ".vs.", ".es.")
-                ):
-                    self._add_value(member)
+            shown = [member for member in items if not getattr(member, "name", "").startswith(_EDITOR_LAYERS)]
+            self._note(len(shown))
+            for member in shown:
+                self._add_value(member)
             return
+        self._note(len(items))
         for item in kinds:
             self._note(
                 zlib.crc32(

@@ -115,3 +115,11 @@ def unassigned_fcurves(action: Any, block: ID) -> Any:
         slot = action.slots.new(block.id_type, block.name)
         action.layers.new("Layer").strips.new(type="KEYFRAME").channelbags.new(slot)
     return action.layers[0].strips[0].channelbags[0].fcurves
+
+
+def allow_new_relations(scene: bpy.types.Scene) -> None:
+    """For `frame_change_pre`. Earlier, that crashes on the switch to a scene which was never evaluated."""
+    if bpy.app.version < (4, 5, 0) and not bpy.app.is_job_running("RENDER"):
+        for window in bpy.context.window_manager.windows:
+            if window.scene == scene and window.view_layer.depsgraph:
+                window.view_layer.update()

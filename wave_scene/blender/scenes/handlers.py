@@ -10,7 +10,7 @@ from ...core.cache import clear_all
 from ..engine import caches, editing, migrations, motion_history, phases, revisions, roster, stragglers, watch
 from ..engine.frame import Frame, OtherFrame
 from ..engine.part import NO_ROLE, role_of
-from ..engine.quiet import is_quiet
+from ..engine.quiet import is_quiet, quietly
 from ..lib import keyframes, versions
 from ..lib.datablocks import key_of
 from ..lib.write_access import despite_drawing
@@ -33,6 +33,8 @@ def before_frame(scene: Scene) -> None:
     inputs += [(obj.session_uid, bone, has_mesh) for obj, bone, has_mesh in frame.other_inputs]
     # A script can add objects and change the frame with no update in between.
     if _inputs.get(scene.session_uid) != inputs:
+        with quietly():
+            versions.allow_new_relations(scene)
         frame = editing.admit(frame)
         if not bpy.app.is_job_running("RENDER"):
             editing.maintain(frame)
