@@ -40,6 +40,10 @@ def _draw_plain(column: UILayout, group: Any, name: str, plain: str) -> None:
     row = column.row(align=True)
     row.use_property_decorate = False
     row.column().prop(group, plain)
+    # Blender's keyframe button acts on a field beside it, however narrow.
+    hidden = row.row()
+    hidden.scale_x, hidden.use_property_split = 0.001, False
+    hidden.prop(group, name, text="", emboss=False)
     row.prop_decorator(group, name)
 
 

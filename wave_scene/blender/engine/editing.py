@@ -152,7 +152,9 @@ def change(part: Part[Any], obj: Object, scene: Scene, name: str) -> None:
         part.changed(obj, scene, name)
     except WouldLoseWorkError as error:
         part.write(obj, part.built(obj))
-        problems.note_refusal(obj, f"{declarations(part.settings_type)[name].label} stays as it was. {error}")
+        problems.note_refusal(
+            obj, f"'{declarations(part.settings_type)[name].label}' stays as it was. {error}"
+        )
     else:
         part.note_built(obj)
 
