@@ -1,6 +1,7 @@
 """A part is an ordinary object: what the user adds to its mesh survives its settings, and renders."""
 
 import re
+from pathlib import Path
 
 import bpy
 import numpy as np
@@ -9,6 +10,7 @@ from helpers import SMALL, add, add_camera, attribute, keyframe, rendered
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from wave_scene.blender.engine.part import with_role
 from wave_scene.blender.engine.problems import problem_of, refusal_of
 from wave_scene.blender.lib import meshes
 from wave_scene.blender.lib.helper_objects import by_key
@@ -328,3 +330,30 @@ def test_what_cannot_be_carried_over_refuses_the_change(scene, name, tie, word):
     setattr(group, setting, 50)
     assert getattr(group, setting) == options[setting] and len(obj.data.vertices) == count
     assert re.search(f"stays as it was.*({word})", refusal_of(obj))
+
+
+def test_every_kind_of_attribute_is_kept(scene):
+    terrain = add("terrain", resolution=8)
+    mesh = terrain.data
+    for data_type in set(bpy.types.Attribute.bl_rna.properties["data_type"].enum_items.keys()) - {"STRING"}:
+        for domain in ("POINT", "FACE", "CORNER"):
+            name = mesh.attributes.new(data_type + domain, data_type, domain).name
+            meshes.write(mesh, name, np.ones_like(meshes.read(mesh, name)))
+    mesh.uv_layers["FLOAT2CORNER"].active_render = True
+    names = [item.name for item in mesh.attributes if item.name.isupper()]
+    terrain.wave_scene.terrain.resolution = 11
+    assert len(mesh.vertices) == 121 and mesh.uv_layers["FLOAT2CORNER"].active_render
+    for name in names:
+        np.testing.assert_allclose(meshes.read(mesh, name), 1, atol=1e-5, err_msg=name)
+
+
+def test_the_parts_of_a_format_1_file_keep_data_through_new_topology(scene):
+    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parents[2] / "stored/format_1.blend"))
+    for part in (BY_NAME[name] for name in ("water", "terrain", "crate", "fountain", "rain", "spray")):
+        for obj in with_role(bpy.context.scene, part.role):
+            obj.vertex_groups.new(name="Moss").add(range(len(obj.data.vertices)), 0.5, "REPLACE")
+            for name, declared in declarations(part.settings_type).items():
+                if declared.rebuilds and type(declared.default) in (int, float):
+                    setattr(part.group(obj), name, getattr(part.group(obj), name) + 2)
+                    assert not refusal_of(obj) and not problem_of(obj)
+            np.testing.assert_allclose(weights(obj, "Moss"), 0.5, atol=1e-4)

@@ -92,6 +92,10 @@ class UserData:
         self._layers = {
             name: _layer(mesh, name) for name in layer_names(mesh, () if self.has_joined else generated)
         }
+        if mesh.has_custom_normals and "custom_normal" not in mesh.attributes:
+            raise WouldLoseWorkError(
+                "Its custom normals need Blender 4.5 to go onto new faces. Clear them first."
+            )
         self._groups = _read_groups(obj)
         self._active_group = obj.vertex_groups.active_index
         self._keys = shape_keys.offsets(mesh.shape_keys) if mesh.shape_keys else {}

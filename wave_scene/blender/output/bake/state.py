@@ -103,6 +103,7 @@ def baking(scene: Scene, layer: ViewLayer) -> Working[None]:
                 playback.suspended(*_touched(scene)),
             ):
                 _catch_up(_changes(objects), scene, layer)
+                editing.before_render(Frame(scene))
                 recorded = yield from recording.record(objects, scene, layer, folder)
             earlier = _strip(scene)
             playback.install(recorded)

@@ -4,6 +4,7 @@ import bpy
 from bpy.types import Mesh, Modifier, Object
 
 from ....core.water.settings import WaterSettings
+from ...engine import caches, revisions
 from ...engine.frame import Frame
 from ...engine.part import role_of
 from ...lib import meshes, shape_keys, versions
@@ -16,6 +17,8 @@ from .attributes import TYPES
 KEY = "Wave Scene Render Quality"
 _INPUT = "Render Mesh"
 _SHAPE, _SOURCE = "_wave_shape", "_wave_user_data"
+# By ocean: how it stood when its twin was last compared with it.
+_compared: dict[int, str] = caches.table()
 
 
 @node_group(KEY, "Geometry")
@@ -42,12 +45,7 @@ def renders_twin(obj: Object) -> bool:
     return render_twin(obj) is not None and _modifier(obj).show_render
 
 
-def update_twin(obj: Object, settings: WaterSettings) -> None:
-    """Give the render mesh its resolution, and all that the user has added to the viewport's."""
-    twin, shape = render_twin(obj), topology.shape_of(settings, for_render=True)
-    if twin is None or obj.mode == "EDIT":
-        return
-    mesh, keys = twin.data, obj.data.shape_keys
+def _copy_materials(obj: Object, mesh: Mesh) -> None:
     if list(mesh.materials) != list(obj.data.materials):
         if "material_index" in mesh.attributes:
             # Clearing the slots clears that too.
@@ -55,6 +53,15 @@ def update_twin(obj: Object, settings: WaterSettings) -> None:
         mesh.materials.clear()
         for material in obj.data.materials:
             mesh.materials.append(material)
+
+
+def update_twin(obj: Object, settings: WaterSettings) -> None:
+    """Give the render mesh its resolution, and all that the user has added to the viewport's."""
+    twin, shape = render_twin(obj), topology.shape_of(settings, for_render=True)
+    if twin is None or obj.mode == "EDIT":
+        return
+    mesh, keys = twin.data, obj.data.shape_keys
+    _copy_materials(obj, mesh)
     added = topology.added_to(obj, topology.shape_of(settings), shape)
     is_cut = topology.has_cuts(obj.data, added)
     source = (
@@ -104,8 +111,11 @@ def maintain(obj: Object, settings: WaterSettings) -> None:
     if render_twin(obj) is None or _is_shared(obj):
         build(obj, settings)
     elif obj.mode == "OBJECT":
-        # Not on each dab of a brush.
-        update_twin(obj, settings)
+        # Reading vertex groups is slow: not on each dab of a brush, nor as the camera moves.
+        state = revisions.revision(obj), obj.vertex_groups.keys(), obj.data.materials[:]
+        if not obj.vertex_groups or _compared.get(obj.session_uid) != repr(state):
+            update_twin(obj, settings)
+            _compared[obj.session_uid] = repr(state)
 
 
 def remove(obj: Object) -> None:
