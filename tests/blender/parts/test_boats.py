@@ -102,6 +102,9 @@ def test_pieces_keep_their_parents_and_keys_and_all_are_hull(scene, arrange, tmp
     np.testing.assert_allclose(relative(*pieces), before, atol=1e-4)
     np.testing.assert_allclose(poses(pieces[0])[:, :3, :3], poses(whole)[:, :3, :3], atol=2e-3)
     live = poses(pieces[1])
+    pieces[0].wave_scene.floater.enabled = False
+    np.testing.assert_allclose(relative(*pieces), before, atol=1e-4)
+    pieces[0].wave_scene.floater.enabled = True
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
     bpy.ops.wave_scene.bake()
     np.testing.assert_allclose(poses(pieces[1]), live, atol=1e-4)
@@ -256,6 +259,15 @@ def test_an_instance_floats_where_it_is(scene, floats, stays):
         make_float(instancer)
     real = make_float(box("Real", (60, 30, 0)))
     np.testing.assert_allclose(instance_poses(), poses(real), atol=1e-3)
+
+
+def test_an_instance_floats_once_it_is_moved_off_its_source(scene):
+    ocean()
+    instancer = instance_of(make_float(box("Boat")), (0, 0, 0), stays=True)
+    assert floaters() == {"Boat"}
+    instancer.location.x = 40
+    bpy.context.view_layer.update()
+    assert floaters() == {"Boat", "Instance"}
 
 
 def test_the_source_of_an_instance_leaves_no_foam_where_nothing_shows(scene):

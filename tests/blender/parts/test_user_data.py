@@ -357,3 +357,18 @@ def test_the_parts_of_a_format_1_file_keep_data_through_new_topology(scene):
                     setattr(part.group(obj), name, getattr(part.group(obj), name) + 2)
                     assert not refusal_of(obj) and not problem_of(obj)
             np.testing.assert_allclose(weights(obj, "Moss"), 0.5, atol=1e-4)
+
+
+def test_several_changes_under_a_bake_all_act_when_it_is_freed(scene, tmp_path):
+    scene.frame_end = 2
+    water, crate, fountain = lake(), add("crate"), add("fountain", count=10, basin=1)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+    bpy.ops.wave_scene.bake()
+    water.wave_scene.water.seed, water.wave_scene.water.viewport_resolution = 3, 40
+    crate.wave_scene.crate.half_size, crate.wave_scene.crate.seed = 1.5, 2
+    fountain.wave_scene.fountain.count, fountain.wave_scene.fountain.basin = 20, 2
+    bpy.ops.wave_scene.free_bake()
+    assert not any(problem_of(obj) or refusal_of(obj) for obj in scene.objects)
+    assert (len(water.data.vertices), len(fountain.data.vertices)) == (41**2, 20)
+    reach = [meshes.read(obj.data).max() for obj in (crate, *by_key(fountain).values())]
+    assert reach == pytest.approx([1.5, 2 * 1.26])

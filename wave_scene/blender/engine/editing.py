@@ -25,6 +25,9 @@ from .frame import Frame
 from .part import Input, Part, check_format
 from .quiet import is_quiet, quietly
 
+HIDDEN_HELPERS = {pose_offset.ORIGIN_KEY}
+"""The keys of helper objects that belong to no part, and in no scene."""
+
 
 def admit(frame: Frame) -> Frame:
     """Bring what has just come into the scene up to date. Returns the frame as it is then."""
@@ -90,7 +93,7 @@ def maintain(frame: Frame) -> None:
     with quietly():
         if frame.listed:
             units.tell_shaders(frame.scene)
-        hidden = {pose_offset.ORIGIN_KEY, *(key for part in registry.parts for key in part.hidden_helpers)}
+        hidden = {*HIDDEN_HELPERS, *(key for part in registry.parts for key in part.hidden_helpers)}
         helper_objects.keep_out_of_scene(frame.scene, hidden)
         for part in registry.parts:
             part.maintain_scene(frame)
@@ -156,7 +159,9 @@ def change(part: Part[Any], obj: Object, scene: Scene, name: str) -> None:
             obj, f"'{declarations(part.settings_type)[name].label}' stays as it was. {error}"
         )
     else:
-        part.note_built(obj)
+        # Several can have changed under a bake, and each has its turn.
+        if declarations(part.settings_type)[name].rebuilds:
+            part.note_built(obj, name)
 
 
 def make_local(obj: Object, scene: Scene) -> None:

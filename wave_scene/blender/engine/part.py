@@ -212,7 +212,7 @@ class Part(Generic[Settings]):
         if self.saved_id:
             names = only or [name for name, item in declarations(self.settings_type).items() if item.rebuilds]
             values = {name: getattr(self.group(obj), name) for name in names}
-            obj.wave_scene.built = json.dumps((json.loads(obj.wave_scene.built) if only else {}) | values)
+            obj.wave_scene.built = json.dumps(json.loads(obj.wave_scene.built or "{}") | values)
 
     def create(
         self,

@@ -48,12 +48,9 @@ def family_tree() -> dict[Object, list[Object]]:
 
 
 def keep_out_of_scene(scene: Scene, keys: Collection[str]) -> None:
-    """Append puts every object that comes along into the scene, those that belong in none too.
-
-    These are the helpers with one of `keys`, or with the leading dot that hides a name in Blender's lists.
-    """
+    """Append puts every object that comes along into the scene, those that belong in none too."""
     for obj in scene.objects.values():
-        if (key := key_of(obj)) and (key in keys or obj.name.startswith(".")) and not obj.library:
+        if key_of(obj) in keys and not obj.library:
             for collection in obj.users_collection:
                 collection.objects.unlink(obj)
             # A constraint is no user of its target, which would otherwise not be saved.

@@ -29,7 +29,7 @@ def before_frame(scene: Scene) -> None:
     if not frame.listed:
         return
     inputs: list[Any] = [(entry, obj.animation_data is None) for obj, entry in frame.listed]
-    inputs.append(frame.metres)
+    inputs += [frame.metres, len(frame.instancers)]
     inputs += [(obj.session_uid, bone, has_mesh) for obj, bone, has_mesh in frame.other_inputs]
     # A script can add objects and change the frame with no update in between.
     if _inputs.get(scene.session_uid) != inputs:
@@ -120,6 +120,10 @@ def _affects_parts(frame: Frame, depsgraph: Depsgraph) -> bool:
             return True
         is_edited = update.is_updated_transform or update.is_updated_geometry or update.is_updated_shading
         if isinstance(changed, Object) and is_edited:
+            if (shown := changed.instance_collection) and set(shown.all_objects).intersection(
+                frame.all_objects
+            ):
+                return True
             while changed and changed not in watched:
                 changed = changed.parent
             if changed:

@@ -1,6 +1,8 @@
 """Records what the handler writes, and plays it back with Blender's own means."""
 
-from ...engine import migrations
+from ...engine import editing, migrations
 from . import format_1
+from .curves import NAME
 
 migrations.add_step(1, format_1.migrate)
+editing.HIDDEN_HELPERS.add(NAME)

@@ -55,7 +55,7 @@ class Crate(Part[CrateSettings]):
 
     def changed(self, obj: Object, scene: Scene, name: str) -> None:
         settings, built, mesh = self.read(obj), self.built(obj), obj.data
-        if settings.seed != built.seed:
+        if name == "seed":
             user_data.refuse_in_edit_mode(obj)
             before = boards(built.seed)
             if not user_data.begins_with_faces(mesh, np.concatenate(before.faces)):
@@ -64,7 +64,7 @@ class Crate(Part[CrateSettings]):
                 meshes.read(mesh, _UV_MAP)[: len(before.uvs)], before.uvs, atol=1e-6
             )
             _lay_boards(mesh, boards(settings.seed), has_own_uvs=not is_stock)
-        if settings.half_size != built.half_size:
+        if name == "half_size":
             user_data.refuse_in_edit_mode(obj)
             meshes.scale(mesh, settings.half_size / built.half_size)
         if name == "motion":

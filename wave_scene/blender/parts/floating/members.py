@@ -19,12 +19,12 @@ Evaluated = Callable[[Object], Object]
 
 
 def leads(frame: Frame) -> dict[Object, Object]:
-    """For each floater that is a piece of another, that one."""
+    """For each floater that is a piece of another, that one. If that does not float, nor does the piece."""
 
     def find() -> dict[Object, Object]:
         floaters = (obj for obj, entry in frame.listed if entry.parts and not entry.parts[-1].saved_id)
         named = {obj: obj.wave_scene.floater.floats_with for obj in floaters}
-        return {obj: lead for obj, lead in named.items() if lead in named and named[lead] is None}
+        return {obj: lead for obj, lead in named.items() if lead and lead != obj}
 
     return frame.memo("leads", find)
 

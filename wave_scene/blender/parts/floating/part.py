@@ -126,8 +126,9 @@ class Floater(Part[FloaterSettings], Buoyancy):
             # What is sunk or stranded has the water's own level, and not that of its waterplane.
             levels = np.where(group.poses.is_afloat, group.poses.pivots[:, 2], group.levels).tolist()
             waterlines.update(zip(group.objects, levels, strict=True))
-        for obj, lead in leads(frame).items():
-            if lead in offsets and not pose_offset.has_offset(obj.parent):
+        pieces = leads(frame)
+        for obj, lead in pieces.items():
+            if lead in offsets and lead not in pieces and not pose_offset.has_offset(obj.parent):
                 offsets[obj], waterlines[obj] = offsets[lead], waterlines[lead]
         for obj in offsets.keys() & frame.instancers:
             offsets[obj] = instances.without_inherited(obj, offsets[obj], offsets, frame)

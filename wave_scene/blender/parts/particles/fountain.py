@@ -40,13 +40,11 @@ class Fountain(Part[FountainSettings]):
 
     def changed(self, obj: Object, scene: Scene, name: str) -> None:
         settings, built = self.read(obj), self.built(obj)
-        # Several can have changed while the fountain was baked.
-        if settings.count != built.count:
+        if name == "count":
             points.build(obj, scene, built.count, settings.count)
-            self.note_built(obj, "count")
-        if name == "look":
+        elif name == "look":
             materials.assign(obj, settings.look)
-        if settings.basin != built.basin:
+        elif name == "basin":
             basin.resize(obj, built.basin, settings.basin)
 
     def maintain(self, obj: Object, frame: Frame) -> None:
