@@ -17,6 +17,7 @@ from ....core.terrain.rasters import sampled
 from ....core.terrain.settings import HOLE_SLOT, TerrainSettings
 from ....core.terrain.steps import Working, stage
 from ...lib import meshes
+from ...lib.user_data import UserData
 from .edits import Edits, added_to, is_edited
 from .records import (
     GRID,
@@ -62,6 +63,13 @@ def build(
     if settings.shape != "IMPORTED":
         yield from stage(prepare(settings), 0.0, 0.5)
     yield 0.5
+    yield from _make_faces(mesh, settings, obj, added, keep_edits)
+    update(mesh, settings)
+
+
+def _make_faces(
+    mesh: Mesh, settings: TerrainSettings, obj: Object | None, added: UserData | None, keep_edits: bool
+) -> Working[None]:
     field = landscape_of(mesh, settings).field
     edits = Edits(mesh, added, field) if keep_edits and is_edited(mesh, added) else None
     triangles, is_whole = yield from _triangulate(field, settings, edits)
@@ -85,7 +93,6 @@ def build(
     # An edited outline must count as edited in the next build too.
     mesh[GRID] = (*shape, -1 if edits and edits.has_cuts else len(triangles))
     mesh[_TOPOLOGY], mesh[_VALUES] = _topology_key(settings), ""
-    update(mesh, settings)
 
 
 def _triangulate(
