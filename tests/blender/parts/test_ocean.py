@@ -269,3 +269,13 @@ def test_a_frame_leaves_no_arrays_for_the_collector(scene):
         assert not [item for item in gc.get_objects() if type(item) is Sea and 0 < item.seconds < 0.7]
     finally:
         gc.enable()
+
+
+def test_the_material_reads_few_uniforms(scene):
+    """Two more took EEVEE's compilation without a GPU from one minute to over seven."""
+
+    def reads(tree):
+        own = sum(node.type == "ATTRIBUTE" and node.attribute_type != "GEOMETRY" for node in tree.nodes)
+        return own + sum(reads(node.node_tree) for node in tree.nodes if node.type == "GROUP")
+
+    assert reads(ocean().active_material.node_tree) <= 13

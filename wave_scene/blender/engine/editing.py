@@ -107,6 +107,8 @@ def maintain(frame: Frame) -> None:
 
 def before_render(frame: Frame) -> None:
     with quietly():
+        if frame.listed:
+            units.tell_shaders(frame.scene)
         for obj, entry in frame.listed:
             for part in entry.parts:
                 with problems.contained(obj, "render", part.name):

@@ -3,15 +3,15 @@
 import math
 from typing import Any
 
+import bpy
 from bpy.types import Scene
 
+from .datablocks import key_of
 from .nodes import Graph, Socket
-from .uniforms import Uniform
 
 PINNED = "wave_scene_metres"
 """A scene's custom property that stands in for its unit scale."""
-# A logarithm, so that a scene with no such uniform is in metres.
-_UNIT = Uniform("wave_unit", log2_metres=1)
+_NODE = "Metres per Unit"
 
 
 def shown_metres(scene: Scene) -> float:
@@ -28,13 +28,24 @@ def metres(scene: Scene) -> float:
 
 
 def tell_shaders(scene: Scene) -> None:
-    if not scene.library and (metres(scene) != 1 or _UNIT.name in scene):
-        _UNIT.write(scene, log2_metres=math.log2(metres(scene)))
+    """Scenes share their materials, so these have the unit of the one that was last edited or rendered."""
+    unit = metres(scene)
+    for block in (*bpy.data.node_groups, *bpy.data.materials):
+        tree = getattr(block, "node_tree", block) if key_of(block) else None
+        node = tree.nodes.get(_NODE) if tree else None
+        if node and not math.isclose(node.outputs[0].default_value, unit, rel_tol=1e-6):
+            node.outputs[0].default_value = unit
 
 
 def in_metres(graph: Graph, length: Any) -> Socket:
-    """For a position or a distance that a node gives."""
-    return (_UNIT.read(graph, of_world=True).log2_metres * math.log(2)).math("EXPONENT") * length
+    """For a position or a distance that a node gives.
+
+    The unit is a constant, as each read of a uniform makes EEVEE far slower to compile without a GPU.
+    """
+    if _NODE not in graph.tree.nodes:
+        graph.node("Value", label=_NODE).node.name = _NODE
+        graph.tree.nodes[_NODE].outputs[0].default_value = 1.0
+    return Socket(graph, graph.tree.nodes[_NODE].outputs[0]) * length
 
 
 def bump(graph: Graph, height: Socket, distance: Any, **inputs: Any) -> Socket:

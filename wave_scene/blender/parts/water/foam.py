@@ -2,11 +2,10 @@
 
 import math
 
-from ...lib import units
 from ...lib.datablocks import texture
 from ...lib.nodes import Graph, Socket
 from ...lib.stock import node_group
-from . import attributes, uniforms
+from . import attributes
 
 
 def foam_texture(graph: Graph, place: Socket, metres: float | tuple[float, float, float]) -> Socket:
@@ -27,14 +26,13 @@ def foam_cover(graph: Graph) -> None:
     """Outputs: how much foam there is, and how much of the surface its lace covers."""
     place, detail = graph.input("Place", "Vector"), graph.input("Detail")
     gain, gusts = graph.input("Gain"), graph.input("Gusts")
-    sea, clock = uniforms.SEA.read(graph), uniforms.CLOCK.read(graph)
-    heading, weight, wind = clock.streak_direction, clock.streak_weight, sea.wind_speed
-    far = _far_whitecaps(graph, place, graph.input("Clock"), sea.whitecap_rarity - gusts) * gain
+    # Reading these uniforms again here would take EEVEE many minutes longer to compile without a GPU.
+    heading, weight, clock = map(graph.input, ("Streak Direction", "Streak Weight", "Clock"))
+    wind, rarity, height = map(graph.input, ("Wind Speed", "Whitecap Rarity", "Relative Height"))
+    far = _far_whitecaps(graph, place, clock, rarity - gusts) * gain
     whitecaps = graph.mix(detail.remap(2.9, 3.9), graph.attribute(attributes.FOAM)["Fac"], far)
     # A long wave's crest gathers foam, and its trough spreads it thin.
-    gathering = (
-        (units.in_metres(graph, graph.node("NewGeometry")["Position"].z) - sea.level) / sea.significant_height
-    ).remap(-0.35, 0.3, 0.6, 1.05)
+    gathering = height.remap(-0.35, 0.3, 0.6, 1.05)
     amount = (whitecaps * gathering).math("MAXIMUM", graph.attribute(attributes.CHURN)["Fac"])
 
     # A gale draws old foam out into streaks.

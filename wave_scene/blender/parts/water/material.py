@@ -115,7 +115,15 @@ def _ocean(graph: Graph) -> None:
     rippling = strength * (1.0 + gusts) * depth.remap(0.0, 0.6, 0.35, 1.0)
     where = {"Place": bent, "Detail": detail, "Gain": gain}
     waves = graph.group(ripples(), where | {"Strength": rippling})
-    foam = graph.group(foam_cover(), where | {"Gusts": gusts, "Clock": clock})
+    elevation = units.in_metres(graph, graph.node("NewGeometry")["Position"].z) - sea.level
+    weather = {
+        "Streak Direction": timing.streak_direction,
+        "Streak Weight": timing.streak_weight,
+        "Wind Speed": sea.wind_speed,
+        "Whitecap Rarity": sea.whitecap_rarity,
+        "Relative Height": elevation / sea.significant_height,
+    }
+    foam = graph.group(foam_cover(), where | weather | {"Gusts": gusts, "Clock": clock})
 
     rings = _hull_rings(graph, hull, clock * 18.0 + foam_texture(graph, bent, 12.0).z * 14.0)
     normal, facing = _facing_normal(graph, waves["Slope"] + rings, waves["Seen"])
