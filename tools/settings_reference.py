@@ -56,8 +56,15 @@ def _range(declared: Setting) -> str:
 def _meaning(declared: Setting) -> str:
     sentences = [declared.tooltip]
     sentences += [f"`{choice}`: {tooltip}" for choice, tooltip in declared.choices.items()]
-    for name, values in declared.when.items():
-        sentences.append(f"Only when `{name}` is {' or '.join(map(_value, values))}")
+    cases = [
+        " and ".join(f"`{name}` is {' or '.join(map(_value, values))}" for name, values in case.items())
+        for case in (declared.when, declared.also_when)
+        if case
+    ]
+    sentences += [f"Only when {', or '.join(cases)}"] * bool(cases)
+    sentences += [
+        f"The default for `{kind}` is {_value(value)}" for kind, value in declared.kind_defaults.items()
+    ]
     return ".<br>".join(sentences) + "."
 
 
@@ -79,7 +86,7 @@ def _operator_rows() -> Iterator[list[str]]:
             f"`{argument.identifier}`: {argument.description or argument.name}"
             for argument in operator.properties
             if argument.identifier
-            not in ("rna_type", "filter_glob", "check_existing", *settings.get(name, ()))
+            not in ("rna_type", "filter_glob", "check_existing", "kind_before", *settings.get(name, ()))
         ]
         yield [f"`{name}`", operator.name, operator.description, "<br>".join(arguments)]
 

@@ -16,7 +16,7 @@ Unit = Literal["", "m", "m/s", "m/s²", "s", "rad", "kg", "kg/m³", "W", "h", "f
 Settings = TypeVar("Settings")
 
 # Stamped on each part, so that a later release can tell what a .blend needs migrated.
-BLEND_FORMAT = 2
+BLEND_FORMAT = 3
 # Float32 properties round a limit such as π, and a value read back from one must still be valid.
 _ROUNDING = 1e-6
 
@@ -27,7 +27,9 @@ class Setting:
 
     Text is one of `choices` (value → tooltip), or the name of the datablock that it `refers` to.
     `rebuilds` marks a change of topology, which cannot be keyframed; nor can a `static` setting.
-    `when` (setting → values) says when the row is shown, and `panel` names a closed sub-panel.
+    `when` or `also_when` (setting → values) says when the row is shown, and `panel` names a closed sub-panel.
+    `kind_defaults` replace `default` for some values of the setting `kind`. `is_late` marks a setting that
+    came after format 2, and that bakes therefore count only once it is changed.
     """
 
     default: Any
@@ -43,14 +45,18 @@ class Setting:
     rebuilds: bool = False
     static: bool = False
     when: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
+    also_when: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
     panel: str = ""
+    kind_defaults: Mapping[str, Any] = field(default_factory=dict)
+    is_late: bool = False
 
     @property
     def keyframable(self) -> bool:
         return not (self.rebuilds or self.static or self.refers)
 
     def shown(self, values: Any) -> bool:
-        return all(getattr(values, name) in allowed for name, allowed in self.when.items())
+        cases = [self.when, self.also_when] if self.also_when else [self.when]
+        return any(all(getattr(values, name) in allowed for name, allowed in case.items()) for case in cases)
 
     def checked(self, name: str, value: Any) -> Any:
         """`value` as this setting's type, or an error that says what it must be."""
@@ -111,4 +117,21 @@ def parse(settings_type: type[Settings], values: Mapping[str, Any]) -> Settings:
     for name in values:
         if name not in declared:
             raise unknown_name("setting", name, declared)
-    return settings_type(**{name: declared[name].checked(name, value) for name, value in values.items()})
+    checked = {name: declared[name].checked(name, value) for name, value in values.items()}
+    return settings_type(**defaults_of_kind(settings_type, checked.get("kind", "")) | checked)
+
+
+def defaults_of_kind(settings_type: type, kind: str) -> dict[str, Any]:
+    """Of the settings whose default depends on the kind."""
+    declared = declarations(settings_type)
+    return {
+        name: item.kind_defaults.get(kind, item.default)
+        for name, item in declared.items()
+        if item.kind_defaults
+    }
+
+
+def following_kind(settings: Any, earlier_kind: str) -> dict[str, Any]:
+    """New values for the settings that still have the defaults of the kind that `settings` had before."""
+    before, after = (defaults_of_kind(type(settings), kind) for kind in (earlier_kind, settings.kind))
+    return {name: after[name] for name in before if before[name] == getattr(settings, name) != after[name]}

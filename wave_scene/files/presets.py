@@ -17,7 +17,7 @@ from ..core.errors import WaveSceneError, unknown_name
 from ..core.floating.settings import FloaterSettings
 from ..core.settings import Settings, declarations, parse, setting
 
-FORMAT = 2
+FORMAT = 3
 MAX_BYTES = 4_000_000
 MAX_PARTS = 2000
 # What Blender 4 keeps of a name.

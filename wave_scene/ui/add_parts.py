@@ -8,6 +8,7 @@ from bpy.types import Context, Menu, Operator
 from ..blender.engine import editing, registry
 from ..blender.engine.part import Part, read_settings
 from ..blender.scenes.registry import PARTS
+from ..core.settings import defaults_of_kind, following_kind
 from . import terrain
 from .operators import Action, in_object_mode, select_only, setting_arguments
 from .rows import draw_settings
@@ -21,7 +22,17 @@ class _AddPart(Action):
     part: Part[Any]
     poll = classmethod(in_object_mode)
 
+    def _follow_kind(self) -> None:
+        """What was not given takes the default of the kind, and does so again in the redo panel."""
+        settings = read_settings(self.part.settings_type, self)
+        for name, value in following_kind(settings, self.kind_before).items():
+            if self.kind_before or not self.properties.is_property_set(name):
+                setattr(self, name, value)
+        self.kind_before = settings.kind
+
     def run(self, context: Context) -> None:
+        if hasattr(self, "kind_before"):
+            self._follow_kind()
         settings = read_settings(self.part.settings_type, self)
         obj = editing.add(
             self.part, context.scene, context.collection, settings, context.scene.cursor.location
@@ -34,13 +45,15 @@ class _AddPart(Action):
 
 
 def _add_operator(part: Part[Any]) -> type:
-    members = {
+    members: dict[str, Any] = {
         "bl_idname": f"wave_scene.add_{part.name}",
         "bl_label": f"Add {part.label}",
         "bl_description": part.description,
         "part": part,
         "__annotations__": setting_arguments(part.settings_type),
     }
+    if defaults_of_kind(part.settings_type, ""):
+        members["__annotations__"]["kind_before"] = bpy.props.StringProperty(options={"HIDDEN", "SKIP_SAVE"})
     mixins = terrain.ADD_MIXINS.get(part.name, ())
     return type(f"WAVE_SCENE_OT_add_{part.name}", (*mixins, _AddPart, Operator), members)
 

@@ -9,6 +9,7 @@ from bpy.types import Context, Operator, Panel, UILayout
 from ..blender.output.render import checks, devices
 from ..blender.output.render.job import Job
 from ..blender.output.render.outputs import scene_outputs
+from ..blender.world import passes
 from ..core.errors import WaveSceneError
 from .operators import Action
 from .rows import draw_text
@@ -123,6 +124,16 @@ class WAVE_SCENE_OT_use_gpu(Action, Operator):
         devices.use_gpu(context.scene)
 
 
+class WAVE_SCENE_OT_add_passes(Action, Operator):
+    """Add the AOVs foam and water_depth to the view layer, for compositing"""
+
+    bl_idname = "wave_scene.add_passes"
+    bl_label = "Add Water Passes"
+
+    def run(self, context: Context) -> None:
+        passes.add_passes(context.view_layer)
+
+
 def _draw_progress(layout: UILayout, job: Job) -> None:
     progress = job.progress
     text = "Making the video" if progress.is_encoding else f"{int(progress.done)} of {progress.total} frames"
@@ -149,6 +160,8 @@ class WAVE_SCENE_PT_render(SidebarPanel, Panel):
         if render.engine == "CYCLES" and not devices.known_gpus():
             column.operator("wave_scene.use_gpu")
         column.prop(render, "filepath", text="")
+        if passes.missing(context.view_layer):
+            layout.operator("wave_scene.add_passes", icon="RENDERLAYERS")
         if _job:
             _draw_progress(layout, _job)
             return
@@ -162,6 +175,7 @@ classes = (
     WAVE_SCENE_OT_cancel_render,
     WAVE_SCENE_OT_fix_render,
     WAVE_SCENE_OT_use_gpu,
+    WAVE_SCENE_OT_add_passes,
     WAVE_SCENE_PT_render,
 )
 

@@ -39,7 +39,7 @@ class WAVE_SCENE_OT_set_beaufort(Action, Operator):
     @classmethod
     def poll(cls, context: Context) -> bool:
         cls.poll_message_set("Select an ocean first")
-        return role_of(context.object) == WATER.role
+        return role_of(context.object) == WATER.role and WATER.group(context.object).kind != "POOL"
 
     def run(self, context: Context) -> None:
         water = WATER.group(context.object)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import bpy
@@ -62,6 +62,20 @@ class Socket:
         inputs = dict(enumerate((self, low, high, to_low, to_high)))
         return self.graph.node("MapRange", inputs, interpolation_type="SMOOTHSTEP").out
 
+    def scaled(self, factor: Any, shift: Any) -> Socket:
+        """`self * factor + shift`, in one node."""
+        return self.graph.math("MULTIPLY_ADD", self, factor, shift)
+
+    def dot(self, other: Any) -> Socket:
+        return self.graph.math("DOT_PRODUCT", self, other)
+
+    def above(self, limit: Any) -> Socket:
+        """Exactly 0 or 1, so that Cycles skips the idle side of a mix of shaders."""
+        return self.graph.math("GREATER_THAN", self, limit)
+
+    def below(self, limit: Any) -> Socket:
+        return self.graph.math("LESS_THAN", self, limit)
+
     def clamp(self) -> Socket:
         return self.graph.node("Clamp", {0: self}).out
 
@@ -116,6 +130,7 @@ class Graph:
     def __init__(self, tree: NodeTree) -> None:
         self.tree = tree
         self._uniforms: dict[tuple[str, str], Node] = {}
+        self._shared: dict[str, Node] = {}
         self._declared: set[str] = set()
 
     def node(self, kind: str, inputs: Mapping[Any, Any] | None = None, **properties: Any) -> Node:
@@ -127,10 +142,16 @@ class Graph:
             self.connect(value, _find(node.inputs, key))
         return Node(self, node)
 
+    def shared(self, kind: str) -> Node:
+        """The tree's one node of a kind that has no inputs, such as "NewGeometry"."""
+        if kind not in self._shared:
+            self._shared[kind] = self.node(kind)
+        return self._shared[kind]
+
     def connect(self, value: Any, target: Any) -> None:
         if isinstance(value, Socket):
             self.tree.links.new(value.socket, target)
-        else:
+        elif value is not None:
             target.default_value = _constant(value, target.type)
 
     def math(self, operation: str, *operands: Any) -> Socket:
@@ -138,13 +159,31 @@ class Graph:
         return self.node(kind, dict(enumerate(operands)), operation=operation).out
 
     def mix(self, factor: Any, low: Any, high: Any) -> Socket:
-        """Blend floats, vectors, colours or shaders; the factor is clamped."""
+        """Blend floats, vectors, colours or shaders, where None is no shader; the factor is clamped."""
         inputs = {0: factor, 1: low, 2: high}
-        if isinstance(low, Socket) and low.socket.type == "SHADER":
+        if any(isinstance(side, Socket) and side.socket.type == "SHADER" for side in (low, high)):
             return self.node("MixShader", inputs).out
         return self.node(
             "Mix", inputs, data_type="VECTOR" if _is_vector(low) or _is_vector(high) else "FLOAT"
         ).out
+
+    def add_shaders(self, *shaders: Socket) -> Socket:
+        return functools.reduce(
+            lambda first, second: self.node("AddShader", {0: first, 1: second}).out, shaders
+        )
+
+    def table(
+        self, at: Socket, rows: Sequence[tuple[float, Sequence[float]]], *, steps: bool = False
+    ) -> Node:
+        """Four numbers for the price of one node: `rows` are places from 0 to 1, each with its RGBA."""
+        node = self.node("ValToRGB", {0: at})
+        ramp = node.node.color_ramp
+        ramp.interpolation = "CONSTANT" if steps else "LINEAR"
+        ramp.elements.remove(ramp.elements[1])
+        for index, (place, values) in enumerate(rows):
+            stop = ramp.elements.new(place) if index else ramp.elements[0]
+            stop.position, stop.color = place, values
+        return node
 
     def vector(self, x: Any, y: Any, z: Any = 0.0) -> Socket:
         return self.node("CombineXYZ", {0: x, 1: y, 2: z}).out
@@ -235,8 +274,8 @@ def _constant(value: Any, socket_type: str) -> Any:
     return (*triple, 1.0) if socket_type == "RGBA" else triple
 
 
-def new_material(name: str, surface: Callable[[Graph], Socket]) -> Material:
-    """A material whose surface is the shader that `surface` returns."""
+def new_material(name: str, surface: Callable[[Graph], Socket | None]) -> Material:
+    """A material whose surface is the shader that `surface` returns, unless that adds its own outputs."""
     material = bpy.data.materials.new(name)
     write_surface(Graph(versions.empty_node_tree(material)), surface)
     # Cycles is an add-on, and can be off.
@@ -246,6 +285,7 @@ def new_material(name: str, surface: Callable[[Graph], Socket]) -> Material:
     return material
 
 
-def write_surface(graph: Graph, surface: Callable[[Graph], Socket]) -> None:
-    graph.node("OutputMaterial", {"Surface": surface(graph)})
+def write_surface(graph: Graph, surface: Callable[[Graph], Socket | None]) -> None:
+    if shader := surface(graph):
+        graph.node("OutputMaterial", {"Surface": shader})
     graph.arrange()

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import operator
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,13 @@ from bpy.types import Object, Scene, World
 from . import meshes
 
 # Property: (Blender's value, ours).
-_RENDER_SETTINGS = {
+_FOR_CLEAR_WATER = {
     "eevee.use_raytracing": (False, True),
+    # The volume's slices reach to the horizon, and those near the camera must still be thin.
+    "eevee.volumetric_sample_distribution": (float(np.float32(0.8)), 0.985),
+    "eevee.volumetric_tile_size": ("8", "4"),
+}
+_RENDER_SETTINGS = _FOR_CLEAR_WATER | {
     "eevee.ray_tracing_options.resolution_scale": ("2", "1"),
     "eevee.ray_tracing_options.screen_trace_quality": (0.25, 0.75),
     "cycles.samples": (4096, 128),
@@ -25,15 +31,23 @@ _LIGHT_LOCATION = (4.07625, 1.00545, 5.90386)
 _WORLD_GREY = 0.050876
 
 
-def improve_render_settings(scene: Scene) -> None:
-    """Change only what still has its factory value."""
-    for path, (factory, ours) in _RENDER_SETTINGS.items():
+def _replace_factory_values(scene: Scene, settings: Mapping[str, tuple[Any, Any]]) -> None:
+    for path, (factory, ours) in settings.items():
         owner_path, _, name = path.rpartition(".")
         # Cycles is an add-on, and can be off.
         if hasattr(scene, path.partition(".")[0]):
             owner = operator.attrgetter(owner_path)(scene)
             if getattr(owner, name) == factory:
                 setattr(owner, name, ours)
+
+
+def allow_clear_water(scene: Scene) -> None:
+    _replace_factory_values(scene, _FOR_CLEAR_WATER)
+
+
+def improve_render_settings(scene: Scene) -> None:
+    """Change only what still has its factory value."""
+    _replace_factory_values(scene, _RENDER_SETTINGS)
     view = scene.view_settings
     if (view.view_transform, view.look, view.exposure, view.gamma) == ("AgX", "None", 0.0, 1.0):
         # A studio's colour configuration may lack the look.

@@ -34,6 +34,8 @@ class Recipe:
     recall: Callable[[Any], Sequence[Any]] | None = None
     """Reads the arguments of `write` back from a block whose key does not hold them."""
     properties: dict[str, Any] = field(default_factory=dict)
+    needs: dict[str, Any] = field(default_factory=dict)
+    """The properties of a material that its nodes rely on, which an old one gains with them."""
 
     def __call__(self, *words: str) -> Any:
         blocks = bpy.data.materials if self.kind == "Material" else bpy.data.node_groups
@@ -49,7 +51,7 @@ class Recipe:
         block: Block
         if self.kind == "Material":
             block = new_material(name, lambda graph: self.write(graph, *arguments))
-            for path, value in self.properties.items():
+            for path, value in (self.properties | self.needs).items():
                 setattr(block, path, value)
         else:
             block = bpy.data.node_groups.new(name, f"{self.kind}NodeTree")
@@ -62,6 +64,8 @@ class Recipe:
         with preferring(_nested(block)):
             if isinstance(block, Material):
                 write_surface(Graph(versions.empty_node_tree(block)), lambda new: self.write(new, *arguments))
+                for path, value in self.needs.items():
+                    setattr(block, path, value)
             else:
                 block.nodes.clear()
                 self._write_group(block, arguments)
@@ -95,10 +99,14 @@ def node_group(key: str, kind: str = "Shader", version: int = 1) -> Callable[[Ca
 
 
 def material(
-    key: str, version: int = 1, recall: Callable[[Any], Sequence[Any]] | None = None, **properties: Any
-) -> Callable[[Callable[..., Socket]], Recipe]:
+    key: str,
+    version: int = 1,
+    recall: Callable[[Any], Sequence[Any]] | None = None,
+    needs: dict[str, Any] | None = None,
+    **properties: Any,
+) -> Callable[[Callable[..., Socket | None]], Recipe]:
     """Decorate a function that returns a surface shader. `properties` are those of a new material."""
-    return lambda write: _registered(Recipe(key, "Material", write, version, recall, properties))
+    return lambda write: _registered(Recipe(key, "Material", write, version, recall, properties, needs or {}))
 
 
 def recipe_of(block: Block) -> Recipe | None:

@@ -83,6 +83,11 @@ def _properties(node: Node) -> dict[str, Any]:
     }
     if mapping := getattr(node, "texture_mapping", None):
         found["texture_mapping"] = _plain((mapping.translation, mapping.rotation, mapping.scale))
+    if ramp := getattr(node, "color_ramp", None):
+        found["color_ramp"] = (
+            ramp.interpolation,
+            _plain([(stop.position, stop.color) for stop in ramp.elements]),
+        )
     return found
 
 

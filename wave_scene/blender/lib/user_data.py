@@ -30,12 +30,12 @@ def layer_names(mesh: Mesh, generated: Collection[str]) -> list[str]:
     ]
 
 
-def has_any(obj: Object, count: int, generated: Collection[str]) -> bool:
-    """`count` is the number of vertices that the part made."""
-    mesh = obj.data
-    return bool(
-        len(mesh.vertices) != count or obj.vertex_groups or mesh.shape_keys or layer_names(mesh, generated)
-    )
+def has_additions(helper: Object, count: int) -> bool:
+    """Whether the user has built on a helper object, for which a part made `count` vertices."""
+    mesh = helper.data
+    layers = layer_names(mesh, ("material_index", "sharp_edge", "sharp_face"))
+    has_data = len(mesh.vertices) != count or helper.vertex_groups or mesh.shape_keys or layers
+    return bool(has_data or helper.modifiers or helper.children)
 
 
 def refuse_in_edit_mode(obj: Object) -> None:

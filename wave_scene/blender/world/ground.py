@@ -29,6 +29,7 @@ class Vegetation:
     trees: int
     conifers: float
     type_map: Image | None
+    corals: int
 
 
 class Ground:

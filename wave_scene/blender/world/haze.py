@@ -10,6 +10,8 @@ from .sky_uniforms import DOME, FAR_SIDE, LAMP, SUN, SUNWARD, input_name
 _HAZE_HEIGHT = 1500.0
 # Thin haze is bluer, and darker, than the horizon at which it saturates.
 _THIN_HAZE = (0.45, 0.62, 0.92)
+# Less cannot be seen, and where there is none Cycles skips its colour.
+_LEAST_HAZE = 0.008
 
 
 def with_haze(graph: Graph, shader: Socket) -> Socket:
@@ -29,7 +31,7 @@ def horizon_light(graph: Graph) -> Socket:
     return root * root * root * root
 
 
-@node_group("Wave Scene Haze", version=2)
+@node_group("Wave Scene Haze", version=3)
 def _haze(graph: Graph) -> None:
     shader = graph.input("Shader", "Shader")
     sunward, far_side, glow = (terms[0].read(graph, of_world=True) for terms in DOME)
@@ -40,7 +42,7 @@ def _haze(graph: Graph) -> None:
     distance = units.in_metres(graph, graph.node("CameraData")["View Distance"])
     climb = (view.z * distance).math("ABSOLUTE")
     depth = extinction * distance / (1.0 + climb / _HAZE_HEIGHT)
-    amount = 1.0 - (-depth).math("EXPONENT")
+    amount = (-depth).math("EXPONENT").remap(1 - _LEAST_HAZE, 0.0)
     # Fog, unlike haze, has the same colour at any distance.
     whiteness = amount.math("MAXIMUM", extinction * 1500.0)
     colors = {input_name(terms[0]): terms[0].read(graph, of_world=True).root for terms in DOME}

@@ -20,8 +20,9 @@ def _uniform(name: str, /, **widths: int) -> Uniform:
     return Uniform(_PREFIX + name, **widths)
 
 
-SUN = _uniform("direction", direction=3)
-LAMP = _uniform("lamp", light=3)
+# `cloud` is how far the sun is blurred, and `has_dome` whether the world is the sky's own.
+SUN = _uniform("direction", direction=3, cloud=1)
+LAMP = _uniform("lamp", light=3, has_dome=1)
 DISC = _uniform("disc", color=3)
 AIR = _uniform("air", veil=1, night=1)
 COVER = _uniform("cover", cumulus=1, overcast=1, gloom=1)

@@ -24,6 +24,7 @@ class Surface:
     floor: float
     """The world height of the bottom, where it has no bed."""
     is_endless = False
+    has_wind = False
 
     @property
     def bed(self) -> Bed | None:
@@ -31,7 +32,7 @@ class Surface:
 
     @property
     def sea(self) -> Sea | None:
-        """Its wind waves, if it is an ocean."""
+        """Its waves, if it is an ocean or a pool."""
         return None
 
     def viewer(self) -> tuple[float, float]:
@@ -66,6 +67,7 @@ class Water:
         raise NotImplementedError
 
     def is_ocean(self, obj: Object) -> bool:
+        """Or a pool, which has an ocean's waves and shading."""
         return False
 
     def loop_seconds(self, obj: Object) -> float:
@@ -95,7 +97,7 @@ def surfaces(frame: Frame) -> list[Surface]:
 
 def open_sea(frame: Frame) -> Surface | None:
     """The ocean whose wind the scene has: the highest endless one, or else the lowest with edges."""
-    oceans = [surface for surface in surfaces(frame) if surface.sea]
+    oceans = [surface for surface in surfaces(frame) if surface.has_wind]
     return next((surface for surface in oceans if surface.is_endless), oceans[-1] if oceans else None)
 
 

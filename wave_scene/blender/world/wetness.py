@@ -1,37 +1,69 @@
-"""Darkens what the sea has wetted, and tints what lies under it."""
+"""Darkens what the sea has wetted, and grows reefs on what lies under it."""
 
 from bpy.types import Object
 
 from ..lib import units
-from ..lib.nodes import Graph
+from ..lib.datablocks import texture
+from ..lib.nodes import Graph, Socket
 from ..lib.stock import node_group
 from ..lib.uniforms import Uniform
 
-# Per metre of clear coastal water, in red, green and blue.
-ABSORPTION = (0.55, 0.075, 0.055)
-_WATERLINE = Uniform("wave_waterline", level=1, wash=1, has_water=1)
+_WATERLINE = Uniform("wave_waterline", level=1, wash=1, has_water=1, is_fresh=1)
+# From the air a bed fades out between these depths, so that the edge of a terrain does not show in pure water.
+_FADING_BED, DEEPEST_BED = 2.0, 27.0
+# A diver sees it again from this far down.
+_DIVE = 3.0
+_WEED, _CORAL = (0.07, 0.1, 0.05), (0.8, 0.5, 0.26)
 
 
-def set_waterline(obj: Object, level: float | None, wash: float = 0.0) -> None:
+def set_waterline(obj: Object, level: float | None, wash: float = 0.0, *, is_fresh: bool = False) -> None:
     """Tell the material of `obj` the water's world height (None: no water) and how far above it it wets."""
     if level is not None or _WATERLINE.name in obj:
-        _WATERLINE.write(obj, level=level or 0.0, wash=wash, has_water=level is not None)
+        _WATERLINE.write(obj, level=level or 0.0, wash=wash, has_water=level is not None, is_fresh=is_fresh)
 
 
-@node_group("Wave Scene Wetness", version=2)
+def camera_height(graph: Graph, level: Socket) -> Socket:
+    """In metres above `level`."""
+    to_world = {"vector_type": "POINT", "convert_from": "CAMERA", "convert_to": "WORLD"}
+    return (
+        units.in_metres(graph, graph.node("VectorTransform", {0: (0.0, 0.0, 0.0)}, **to_world).out.z) - level
+    )
+
+
+def bed_in_sight(depth: Socket, viewer_height: Socket | None = None) -> Socket:
+    """The share of its colour that a bed keeps."""
+    share = depth.remap(DEEPEST_BED, _FADING_BED) ** 2.0
+    return share.math("MAXIMUM", viewer_height.remap(0.0, -_DIVE)) if viewer_height else share
+
+
+def _reefs(graph: Graph, position: Socket, depth: Socket) -> Socket:
+    """A tint: patches of weed and coral, which keep out of the wash."""
+    image = texture("foam.png", is_data=True)
+    fine, heads, reefs = (graph.image(image, position / metres)["Color"] for metres in (5.3, 37.0, 210.0))
+    growth = reefs.dot((0.0, 0.7, 0.8)) + heads.y * 0.75 + fine.y * 0.3
+    is_reef = growth.smooth(1.33, 1.43) * depth.remap(0.7, 1.8)
+    return graph.mix(is_reef, (1.0, 1.0, 1.0), graph.mix(heads.x * fine.x.smooth(0.8, 0.2), _WEED, _CORAL))
+
+
+@node_group("Wave Scene Wetness", version=3)
 def wetness(graph: Graph) -> None:
     """Inputs and outputs: Color and Roughness."""
     color = graph.input("Color", "Color", 0.5)
     roughness = graph.input("Roughness", default=0.8)
+    reefs = graph.input(
+        "Reefs", default=1.0, min_value=0.0, max_value=1.0, description="Weed and coral on the bed"
+    )
     waterline = _WATERLINE.read(graph)
     position = units.in_metres(graph, graph.node("NewGeometry")["Position"])
     height = position.z - waterline.level
     wash = waterline.wash + 0.02
     ragged = graph.node("TexNoise", {"Vector": position, "Scale": 0.12 / wash, "Detail": 1.0}).out
     wet = (height / wash - ragged * 0.8).smooth(0.55, 0.8, 1.0, 0.0) * waterline.has_water
-    # Light goes down to the bed and comes back up.
-    path = (-height).math("MAXIMUM", 0.0) * waterline.has_water * 2.0
-    tint = graph.vector(*((path * -rate).math("EXPONENT") for rate in ABSORPTION))
+    depth = -height * waterline.has_water
+    tint = graph.mix(reefs * (1.0 - waterline.is_fresh), (1.0, 1.0, 1.0), _reefs(graph, position, depth))
     darkening = graph.mix(wet, 1.0, height.smooth(-0.5, 0.0, 0.8, 0.5))
+    darkening = darkening * bed_in_sight(
+        depth * (1.0 - waterline.is_fresh), camera_height(graph, waterline.level)
+    )
     graph.output("Color", color * tint * darkening, "Color")
     graph.output("Roughness", graph.mix(wet * height.smooth(-0.2, 0.0), roughness, 0.22))

@@ -46,7 +46,8 @@ class SkyLight:
     direction: Vector3
     """Towards the sun, or the moon."""
     lamp: Array
-    lamp_angle: float
+    diffusion: float
+    """How far cloud and fog spread the sun's light, from 0 to 1."""
     dome: Array
     """(3, TERMS, 3): coefficients of the fourth root of the sunward sky, the far side, and the glow."""
     disc: Array
@@ -64,6 +65,10 @@ class SkyLight:
     veil: float
     """The optical depth of haze and fog straight up."""
     deep_water: Array
+
+    @property
+    def lamp_angle(self) -> float:
+        return _SUN_ANGLE + math.radians(40) * self.diffusion**2
 
 
 def sun_elevation(time_of_day: float) -> float:
@@ -179,7 +184,7 @@ def sky_light(settings: SkySettings) -> SkyLight:
             math.sin(elevation),
         ),
         lamp=lamp * gain,
-        lamp_angle=_SUN_ANGLE + math.radians(40) * max(gloom, 1 - math.exp(-0.2 * veil)) ** 2,
+        diffusion=max(gloom, 1 - math.exp(-0.2 * veil)),
         dome=(_FIT[None, :, :, None] * roots[:, None]).sum(axis=2),
         disc=disc * (1 - gloom) ** 3 * gain,
         night=night,

@@ -107,6 +107,16 @@ class TerrainSettings:
         static=True,
         panel="Surface",
     )
+    corals: int = setting(
+        0,
+        "At most this many corals and sponges grow in patches, from 2.5 to 16 m under the terrain's origin",
+        min=0,
+        max=500_000,
+        soft_max=50_000,
+        static=True,
+        is_late=True,
+        panel="Surface",
+    )
     atlas: str = setting(
         "",
         "Square tiles, stacked from the top. Empty: sand, grass, rock and snow",

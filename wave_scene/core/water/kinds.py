@@ -9,9 +9,14 @@ KINDS = {
     "LINEAR": "A strip of sine waves with a scrolling texture",
     "RADIAL": "Rings that travel outwards from the centre",
     "BOBBING": "Points that rise and fall in place, each with its own phase",
+    # A .blend stores the place in this list.
+    "POOL": "Small, clear water with ripples of a set height",
 }
 CLASSIC = {"kind": ("LINEAR", "RADIAL", "BOBBING")}
 OCEAN = {"kind": ("OCEAN",)}
+POOL = {"kind": ("POOL",)}
+# The kinds whose waves come from a spectrum.
+SPECTRAL = {"kind": ("OCEAN", "POOL")}
 
 
 @dataclass(frozen=True)

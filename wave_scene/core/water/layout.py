@@ -28,6 +28,15 @@ class Layout:
         """Each vertex's (vertices, 3) displacement, and its foam before clipping."""
         raise NotImplementedError
 
+    def casing(self, depth: float) -> Array:
+        """The offsets of `core.water.casing`."""
+        raise NotImplementedError
+
+    @property
+    def casing_key(self) -> tuple[object, ...]:
+        """All else that they depend on."""
+        raise NotImplementedError
+
     @cached_property
     def flat(self) -> Array:
         """The vertices of still water at height 0."""

@@ -86,13 +86,18 @@ class Oscillation:
         return Oscillation(-self.sine, self.cosine, self.frequency)
 
 
+def directional_shares(state: SeaState, frequency: Array) -> Array:
+    """(2, levels, entries), per radian."""
+    return spreading(ANGLES - state.wind_direction, state.concentration(frequency))
+
+
 @cached(8)
 def variances(state: SeaState) -> Array:
     """The variance of height in each wave: (2, levels, entries)."""
     fixed = waves(state.seed, state.depth, state.loop_seconds)
     frequency = fixed.frequency.astype(np.float32)
     energy = state.wind_energy(frequency) * fixed.energy_to_variance
-    result = energy * spreading(ANGLES - state.wind_direction, state.concentration(frequency))
+    result = energy * directional_shares(state, frequency)
     if state.swell_height > 0:
         detuning = (frequency * state.swell_period / (2 * np.pi) - 1) / _SWELL_BANDWIDTH
         aim = _SWELL_CONCENTRATION * (np.cos(ANGLES - state.wind_direction - state.swell_angle) - 1)

@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Array, Bilinear, grid_quads, smoothstep
 from ..cache import cached
 from ..errors import WaveSceneError
+from .casing import WALL_GAP, fold
 from .lattice import MARGIN, cascade
 from .layout import Grids, Layout
 from .octaves import LEVELS, SPACINGS
@@ -14,6 +15,8 @@ from .octaves import LEVELS, SPACINGS
 Vector2 = tuple[float, float]
 
 _SEALED_CELLS = 6
+# Three halvings of the shortest waves' lattice: a pool's reflections show no facets.
+_FINEST_LEVEL = -3
 
 
 def _numbers(cells: int) -> Array:
@@ -36,7 +39,7 @@ class Patch(Layout):
         u, v = (grid.ravel() for grid in np.meshgrid(steps, steps))
         x, y = (centre[axis] + u * across[axis] + v * along[axis] for axis in (0, 1))
         detail = math.log2(np.hypot(*axes).max() / cells / SPACINGS[0])
-        self._level = min(max(round(detail), -1), LEVELS - 1)
+        self._level = min(max(round(detail), _FINEST_LEVEL), LEVELS - 1)
         self.rest = np.stack([x, y, np.full_like(x, max(detail, self._level))], axis=1).astype(np.float32)
 
         spacing = SPACINGS[0] * 2.0**self._level
@@ -63,6 +66,15 @@ class Patch(Layout):
         cascade(tiles, foam, self._level, self._corners, windows, None)
         x, y, z, foam = (self._sample(channel) for channel in windows[0])
         return np.stack([x * self._freedom, y * self._freedom, z], axis=1), foam
+
+    def casing(self, depth: float) -> Array:
+        axes = np.array(self.key[2:])
+        rim = axes * (1 + 2 * WALL_GAP / np.hypot(*axes.T))[:, None]
+        return fold(self.grids.numbers[0], len(self.rest), axes, rim, depth, has_skirt=False)
+
+    @property
+    def casing_key(self) -> tuple[object, ...]:
+        return self.key[0], *self.key[2:]
 
 
 patch = cached(6)(Patch)

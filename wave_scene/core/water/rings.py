@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import Array, grid_quads, smoothstep
 from ..cache import cached
+from .casing import FLOOR_GAP, fold
 from .lattice import cascade
 from .layout import Grids, Layout
 from .octaves import LEVELS, SPACINGS
@@ -128,6 +129,17 @@ class Rings(Layout):
         cascade(tiles, foam, 0, self._corners, list(windows), self._fades)
         displacement_sources, foam_sources = _sources(self._cells)
         return windows.take(displacement_sources, mode="wrap"), windows.take(foam_sources, mode="wrap")
+
+    def casing(self, depth: float) -> Array:
+        outermost, square = _numbers(self._cells)[-1], np.identity(2)
+        width = (len(outermost) - 1) * SPACINGS[-1]
+        offsets = fold(outermost, len(self.rest), square * width, square * 2 * HORIZON, depth, has_skirt=True)
+        offsets[-len(_SKIRT) :] = [(*(-HORIZON * (corner + 1)), -depth - FLOOR_GAP) for corner in _SKIRT]
+        return offsets
+
+    @property
+    def casing_key(self) -> tuple[object, ...]:
+        return (self._cells,)
 
 
 rings = cached(3)(Rings)

@@ -15,17 +15,15 @@ from . import octaves
 from .dispersion import angular_frequency
 from .spectrum import SeaState
 
-_RATIO = 2.7
-WAVELENGTHS = 0.08 * _RATIO ** np.arange(8)
+RATIO = 2.7
+WAVELENGTHS = 0.08 * RATIO ** np.arange(8)
 WAVES_PER_TEXTURE = 28
 # The texture's range of 0 to 1 spans this many standard deviations of the slope's size.
 TEXTURE_RANGE = 6.0
 _WAVENUMBERS = 2 * np.pi / WAVELENGTHS
 _LAYER_OF_WAVE = np.clip(
-    np.round(np.log(_WAVENUMBERS[0] / octaves.WAVENUMBERS) / math.log(_RATIO)), 0, 7
+    np.round(np.log(_WAVENUMBERS[0] / octaves.WAVENUMBERS) / math.log(RATIO)), 0, 7
 ).astype(int)
-# The slope that no octave has goes to the three finest layers, and to ripples finer still.
-_SHARES_OF_THE_REST = np.array([0.2, 0.24, 0.26, 0, 0, 0, 0, 0])
 HEADINGS_APART = 0.22
 
 
@@ -37,7 +35,8 @@ def slope_variances(state: SeaState) -> tuple[Array, float]:
     rest = max(state.mean_square_slope - layers.sum(), 0.25 * state.mean_square_slope)
     # Ripples grow no longer than the fetch lets them.
     grown = np.minimum((1.56 * state.wind_wave_period**2 / WAVELENGTHS) ** 2, 1)
-    return layers + rest * _SHARES_OF_THE_REST * grown, rest * (1 - _SHARES_OF_THE_REST.sum())
+    *shares, finest = state.ripple_shares
+    return layers + rest * np.pad(shares, (0, len(layers) - len(shares))) * grown, rest * finest
 
 
 @cached(8)

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from ..settings import setting
 from .classic import ClassicWaterSettings
-from .kinds import OCEAN
+from .kinds import OCEAN, POOL, SPECTRAL
 
-_LOOK = {"when": OCEAN, "panel": "Color"}
+_LOOK = {"when": SPECTRAL, "panel": "Color"}
 _SWELL = {"when": OCEAN, "panel": "Swell"}
-_PLACE = {"when": OCEAN, "panel": "Extent and Sea Bed"}
-_QUALITY = {"when": OCEAN, "panel": "Quality", "min": 32, "max": 640, "soft_max": 512, "rebuilds": True}
+_EXTENT = "Extent and Bed"
+_PLACE = {"when": OCEAN, "panel": _EXTENT}
+_QUALITY = {"when": SPECTRAL, "panel": "Quality", "min": 32, "max": 640, "soft_max": 512, "rebuilds": True}
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class WaterSettings(ClassicWaterSettings):
     )
     clarity: float = setting(
         1.0,
-        "How far one sees down, relative to a clear tropical sea",
+        "How far one sees down, relative to pure water",
         min=0.01,
         max=10.0,
         soft_max=3.0,
@@ -75,7 +76,7 @@ class WaterSettings(ClassicWaterSettings):
         **_SWELL,
     )
     bounded: bool = setting(
-        False, "A rectangle for a lake or a pool, in place of a sea to the horizon", rebuilds=True, **_PLACE
+        False, "A rectangle for a lake or a pond, in place of a sea to the horizon", rebuilds=True, **_PLACE
     )
     size: tuple[float, float] = setting(
         (50.0, 50.0),
@@ -85,14 +86,16 @@ class WaterSettings(ClassicWaterSettings):
         max=20_000.0,
         soft_max=2000.0,
         when=OCEAN | {"bounded": (True,)},
-        panel=_PLACE["panel"],
+        also_when=POOL,
+        panel=_EXTENT,
+        kind_defaults={"POOL": (8.0, 4.0)},
     )
     follow: str = setting(
         "",
         "The mesh is finest around this object; empty for the scene's camera",
         refers="object",
         when=OCEAN | {"bounded": (False,)},
-        panel=_PLACE["panel"],
+        panel=_EXTENT,
     )
     depth: float = setting(
         200.0,
@@ -102,10 +105,14 @@ class WaterSettings(ClassicWaterSettings):
         max=5000.0,
         soft_max=500.0,
         static=True,
-        **_PLACE,
+        when=SPECTRAL,
+        panel=_EXTENT,
+        kind_defaults={"POOL": 2.0},
     )
     shore: bool = setting(True, "Waves feel the sea bed, break and wash up the beach", **_PLACE)
-    terrain: str = setting("", "The sea bed; empty to use the scene's terrain", refers="object", **_PLACE)
+    terrain: str = setting(
+        "", "The sea bed; empty to use the scene's terrain", refers="object", when=SPECTRAL, panel=_EXTENT
+    )
     viewport_resolution: int = setting(
         160,
         "Cells across each ring of the mesh, or the rectangle, in the viewport",
@@ -115,3 +122,28 @@ class WaterSettings(ClassicWaterSettings):
     render_resolution: int = setting(
         256, "Cells across each ring of the mesh, or the rectangle, in renders", label="Render", **_QUALITY
     )
+    wave_height: float = setting(
+        0.03,
+        "Significant height of the ripples; 0 is a mirror",
+        unit="m",
+        min=0.0,
+        max=0.3,
+        soft_max=0.1,
+        when=POOL,
+        is_late=True,
+    )
+    basin: bool = setting(
+        False,
+        "Tiled walls, a floor and a paved edge around the water",
+        when=POOL,
+        rebuilds=True,
+        is_late=True,
+    )
+
+    @property
+    def is_spectral(self) -> bool:
+        return self.kind in SPECTRAL["kind"]
+
+    @property
+    def is_endless(self) -> bool:
+        return self.kind == "OCEAN" and not self.bounded

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -32,6 +33,10 @@ class Bed:
     high: tuple[float, float]
     heights: Array
     checksum: int = 0
+
+    @cached_property
+    def lowest(self) -> float:
+        return float(np.nanmin(self.heights, initial=np.inf))
 
     def height_at(self, x: Array, y: Array) -> Array:
         rows, columns = self.heights.shape

@@ -70,6 +70,9 @@ class SeaState:
     loop_seconds: float = 0.0
     veering: bool = False
 
+    # The slope that no octave has goes to the shader's three finest layers, and to ripples finer still.
+    ripple_shares = (0.2, 0.24, 0.26, 0.3)
+
     @classmethod
     def of(cls, settings: WaterSettings, weather: float = 0.0, veering: bool = False) -> "SeaState":
         values = {name: getattr(settings, name) for name in cls.__dataclass_fields__ if name != "veering"}
@@ -103,11 +106,13 @@ class SeaState:
         frequency = peak * _RELATIVE_FREQUENCIES
         energy = self._shape(frequency) * np.gradient(frequency)
         wind_height = deep_height * math.sqrt((energy * self._shallow_share(frequency)).sum() / energy.sum())
-        unbroken = min(
-            1.0, _HEIGHT_OVER_DEPTH * self.depth / max(math.hypot(wind_height, self.swell_height), 1e-9)
-        )
+        unbroken = min(1.0, self.highest_unbroken / max(math.hypot(wind_height, self.swell_height), 1e-9))
         scale = (unbroken * deep_height / 4) ** 2 / energy.sum()
         return float(scale), unbroken * wind_height, unbroken * self.swell_height
+
+    @property
+    def highest_unbroken(self) -> float:
+        return _HEIGHT_OVER_DEPTH * self.depth
 
     @property
     def wind_wave_height(self) -> float:

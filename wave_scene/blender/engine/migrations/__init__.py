@@ -14,7 +14,7 @@ from . import format_1
 Step = Callable[[list[Object]], None]
 
 # By the format that they read. Each is handed every object of that format at once.
-_steps: dict[int, list[Step]] = {1: [format_1.migrate_objects]}
+_steps: dict[int, list[Step]] = {1: [format_1.migrate_objects], 2: []}
 
 
 def add_step(version: int, step: Step) -> None:
@@ -30,6 +30,8 @@ def migrate(*, is_import: bool = False) -> bool:
         listed = [obj for obj, entry in roster.listing(bpy.data.objects.values()) if entry.parts]
         if not is_import:
             format_1.pin_units(listed)
+        format_1.sign_trees()
+        stock.upgrade()
         for version in range(1, BLEND_FORMAT):
             # A script that set a role by hand left no stamp.
             if objects := [obj for obj in listed if max(obj.wave_scene.format_version, 1) == version]:
@@ -38,6 +40,4 @@ def migrate(*, is_import: bool = False) -> bool:
                     step(objects)
                 for obj in objects:
                     obj.wave_scene.format_version = version + 1
-        format_1.sign_trees()
-        stock.upgrade()
     return is_old

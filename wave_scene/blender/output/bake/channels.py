@@ -138,10 +138,11 @@ def _numbers(value: Any) -> tuple[float, ...]:
 
 
 def value_paths(objects: list[Object], scene: Scene) -> list[tuple[ID, str]]:
-    """Uniforms, the values of lights, and the places of the lights that are helpers."""
+    """Uniforms, the parts' colours, the values of lights, and the places of the lights that are helpers."""
     everything = with_helpers(objects)
     worlds = [scene.world] if scene.world and is_local(scene.world) else []
     paths = [(block, f'["{name}"]') for block in (*everything, *worlds) for name in uniform_names(block)]
+    paths += [(obj, "color") for obj in objects if obj.wave_scene.role != NO_ROLE]
     for obj in everything:
         if obj.type == "LIGHT":
             paths += [

@@ -3,14 +3,16 @@
 import zlib
 from typing import Any
 
+import numpy as np
 from bpy.types import Object, Scene
 
-from ....core.settings import declarations
+from ....core.settings import Setting, declarations
 from ...engine import registry
 from ...engine.frame import Frame
 from ...engine.part import Part
 from ...engine.sources import Sources
 from ...lib import units
+from ...lib.keyframes import is_animated
 
 _RENDER_INPUTS = (
     *("use_motion_blur", "frame_map_old", "frame_map_new"),
@@ -26,11 +28,16 @@ def parts_with_settings(obj: Object) -> list[Part[Any]]:
     return [*filter(None, [registry.part_of(obj)]), *others]
 
 
+def _is_untouched(obj: Object, path: str, declared: Setting) -> bool:
+    return not is_animated(obj, path) and np.allclose(obj.path_resolve(path), declared.default, atol=0)
+
+
 def of_object(obj: Object, frame: Frame) -> str:
     sources = Sources(frame.scene).add_pose(obj).add_value(obj, "hide_render")
     for part in parts_with_settings(obj):
-        for name in declarations(part.settings_type):
-            sources.add_value(obj, part.path + name)
+        for name, declared in declarations(part.settings_type).items():
+            if not (declared.is_late and _is_untouched(obj, part.path + name, declared)):
+                sources.add_value(obj, part.path + name)
     rendered = [frame.is_in_rendered_layer(obj)]
     for part in registry.parts_on(obj):
         for other, bone, has_mesh in part.inputs(obj, frame):

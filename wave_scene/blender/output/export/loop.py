@@ -18,6 +18,7 @@ from ...lib import keyframes, meshes
 from ...lib.datablocks import key_of
 from ...parts.floating.members import SOLID_TYPES, members
 from ...parts.floating.part import FLOATER
+from ...parts.water.part import WATER
 from ..bake.recording import frame_kept
 from . import gltf
 
@@ -30,7 +31,7 @@ _WATER = {"Base Color": (0.006, 0.07, 0.11), "Roughness": 0.08, "IOR": 1.333, "A
 
 def _refuse_unfit(water: Object, count: int) -> None:
     settings = water.wave_scene.water
-    if settings.kind == "OCEAN" and not settings.bounded:
+    if WATER.read(water).is_endless:
         raise WaveSceneError("An endless ocean cannot go to glTF. Turn on Bounded in its settings.")
     if settings.loop_seconds <= 0:
         raise WaveSceneError("The water does not loop. Give it a loop length in its settings.")

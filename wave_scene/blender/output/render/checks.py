@@ -16,7 +16,7 @@ from ...engine.frame import Frame
 from ...engine.part import NO_ROLE, role_of, with_role
 from ...engine.problems import problem_of
 from ...engine.roster import scene_objects
-from ...lib import units
+from ...lib import startup_file, units, versions
 from ...lib.meshes import lock_interface
 from ...parts.sky.part import SKY
 from ...parts.terrain.part import TERRAIN
@@ -164,6 +164,16 @@ CHECKS = {
     ),
     "SEA_BED": Check(
         "Deepen Sea", _when(_awash, "An imported terrain has no bed under its sea."), _deepen_seas
+    ),
+    "RAYTRACING": Check(
+        "Turn Raytracing On",
+        _when(
+            lambda scene: (
+                scene.render.engine == versions.EEVEE and not scene.eevee.use_raytracing and _oceans(scene)
+            ),
+            "Without Raytracing, EEVEE shows nothing through the water.",
+        ),
+        startup_file.allow_clear_water,
     ),
     "DARK": Check("Add Sky", _when(_is_dark, "The scene has no world and no light."), _add_sky),
     "LINKED": Check(

@@ -32,8 +32,7 @@ def build(fountain: Object, radius: float) -> None:
 
 
 def _is_users(child: Object) -> bool:
-    has_data = user_data.has_any(child, len(basin(1.0)[0]), ("material_index", "sharp_edge"))
-    return bool(has_data or child.modifiers or child.children)
+    return user_data.has_additions(child, len(basin(1.0)[0]))
 
 
 def resize(fountain: Object, before: float, radius: float) -> None:

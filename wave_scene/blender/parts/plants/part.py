@@ -1,16 +1,19 @@
 """The plants part. It has no settings: each ground says what grows on it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import bpy
-from bpy.types import Object
+from bpy.types import Mesh, Object
 
 from ...engine.frame import Frame
 from ...engine.part import Part, Phase
 from ...lib import helper_objects, versions
 from ...lib.datablocks import owned, stamp
+from ...lib.stock import Recipe
 from ...world import ground
-from .scatter import KEY, models_mesh, scatter_nodes
+from . import reef, scatter
 
 
 @dataclass(frozen=True)
@@ -29,27 +32,33 @@ class Plants(Part[_NoSettings]):
 
     def maintain(self, obj: Object, frame: Frame) -> None:
         wanted = ground.provider_of(obj).vegetation(obj)
-        woods = helper_objects.by_key(obj).get(KEY)
-        if not wanted.trees:
-            if woods:
-                bpy.data.objects.remove(woods)
-            return
-        if woods is None:
-            woods = stamp(bpy.data.objects.new("Woods", owned(bpy.data.meshes, KEY, models_mesh)), KEY)
-            woods.parent, woods.hide_select = obj, True
-            helper_objects.link_beside(obj, woods)
-        modifier = woods.modifiers.get(KEY) or woods.modifiers.new(KEY, "NODES")
-        if modifier.node_group is None:
-            modifier.node_group = scatter_nodes()
-        inputs = {
-            "Terrain": obj,
-            "Type Map": wanted.type_map,
-            "Trees": wanted.trees,
-            "Conifers": wanted.conifers,
-        }
-        for name, value in inputs.items():
-            if versions.modifier_input(modifier, name) != value:
-                versions.set_modifier_input(modifier, name, value)
+        woods = {"Type Map": wanted.type_map, "Trees": wanted.trees, "Conifers": wanted.conifers}
+        _keep(obj, "Woods", scatter.scatter_nodes, scatter.models_mesh, woods if wanted.trees else {})
+        _keep(
+            obj, "Reef", reef.reef_nodes, reef.models_mesh, {"Corals": wanted.corals} if wanted.corals else {}
+        )
+
+
+def _keep(
+    obj: Object, name: str, nodes: Recipe, models: Callable[[str], Mesh], inputs: dict[str, Any]
+) -> None:
+    """The child that scatters `models`; with no `inputs`, none."""
+    key = nodes.key
+    child = helper_objects.by_key(obj).get(key)
+    if not inputs:
+        if child:
+            bpy.data.objects.remove(child)
+        return
+    if child is None:
+        child = stamp(bpy.data.objects.new(name, owned(bpy.data.meshes, key, models)), key)
+        child.parent, child.hide_select = obj, True
+        helper_objects.link_beside(obj, child)
+    modifier = child.modifiers.get(key) or child.modifiers.new(key, "NODES")
+    if modifier.node_group is None:
+        modifier.node_group = nodes()
+    for socket, value in ({"Terrain": obj} | inputs).items():
+        if versions.modifier_input(modifier, socket) != value:
+            versions.set_modifier_input(modifier, socket, value)
 
 
 PLANTS = Plants()

@@ -60,7 +60,7 @@ class Sky(Part[SkySettings], Atmosphere):
         if shown is None or shown.library:
             return
         is_own = world.is_sky_world(shown)
-        shading.write_sun(shown, light.direction, light.lamp * (is_own or self.acts(obj, frame)))
+        shading.write_sun(shown, light, is_lit=is_own or self.acts(obj, frame), has_dome=is_own)
         if is_own:
             shading.write_dome(shown, settings, frame.time, water.loop_seconds(frame))
 

@@ -1,20 +1,19 @@
 """Writes a sky's light into the uniforms of a world."""
 
 import math
-from collections.abc import Sequence
 
 from bpy.types import World
 
 from ....core.sky.clouds import drift
-from ....core.sky.light import sky_light
+from ....core.sky.light import SkyLight, sky_light
 from ....core.sky.settings import SkySettings
 from ...world import sky_uniforms as sky
 
 
-def write_sun(world: World, direction: Sequence[float], light: Sequence[float]) -> None:
+def write_sun(world: World, light: SkyLight, *, is_lit: bool, has_dome: bool) -> None:
     """All that materials take from a sky under the user's own world."""
-    sky.SUN.write(world, direction=direction)
-    sky.LAMP.write(world, light=light)
+    sky.SUN.write(world, direction=light.direction, cloud=light.diffusion * is_lit)
+    sky.LAMP.write(world, light=light.lamp * is_lit, has_dome=has_dome)
 
 
 def write_dome(world: World, settings: SkySettings, time: float, loop_seconds: float) -> None:

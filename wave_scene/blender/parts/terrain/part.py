@@ -118,7 +118,9 @@ class Terrain(Part[TerrainSettings], ground.Ground):
 
     def vegetation(self, obj: Object) -> ground.Vegetation:
         settings = self.group(obj)
-        return ground.Vegetation(settings.trees, settings.conifers, material.type_map_of(obj))
+        return ground.Vegetation(
+            settings.trees, settings.conifers, material.type_map_of(obj), settings.corals
+        )
 
 
 class _WithMesh(Terrain):

@@ -13,7 +13,16 @@ SHALLOWS = "wave_shallows"
 CHURN = "wave_churn"
 # Signed distance to the nearest hull.
 HULL = "wave_hull"
-TYPES = {FOAM: "FLOAT", REST: "FLOAT_VECTOR", SHALLOWS: "FLOAT2", CHURN: "FLOAT", HULL: "FLOAT"}
+# How far the material moves a vertex, to fold the rim into walls and a floor.
+CASING = "wave_casing"
+TYPES = {
+    CASING: "FLOAT_VECTOR",
+    FOAM: "FLOAT",
+    REST: "FLOAT_VECTOR",
+    SHALLOWS: "FLOAT2",
+    CHURN: "FLOAT",
+    HULL: "FLOAT",
+}
 
 
 def add_attributes(mesh: Mesh) -> None:

@@ -7,10 +7,20 @@ from ...lib.nodes import Graph, Socket
 from ...lib.stock import node_group
 from . import attributes
 
+_FAR_RING = 2.9
+# In m/s: for any whitecaps, and for streaks.
+_LEAST_WIND, _STREAKING_WIND = 1.0, 11.0
+
 
 def foam_texture(graph: Graph, place: Socket, metres: float | tuple[float, float, float]) -> Socket:
     """Red is lace, evenly spread from 0 to 1; green is small blots; blue is broad patches."""
     return graph.image(texture("foam.png", is_data=True), place / metres)["Color"]
+
+
+def may_have_foam(graph: Graph, detail: Socket, wind: Socket) -> Socket:
+    """0 where the cover is sure to be 0."""
+    margins = (detail - _FAR_RING).math("MINIMUM", wind - _LEAST_WIND).math("MAXIMUM", wind - _STREAKING_WIND)
+    return margins.math("MAXIMUM", graph.attribute(attributes.FOAM)["Fac"]).above(0.0)
 
 
 def _far_whitecaps(graph: Graph, place: Socket, phase: Socket, rarity: Socket) -> Socket:
@@ -30,7 +40,9 @@ def foam_cover(graph: Graph) -> None:
     heading, weight, clock = map(graph.input, ("Streak Direction", "Streak Weight", "Clock"))
     wind, rarity, height = map(graph.input, ("Wind Speed", "Whitecap Rarity", "Relative Height"))
     far = _far_whitecaps(graph, place, clock, rarity - gusts) * gain
-    whitecaps = graph.mix(detail.remap(2.9, 3.9), graph.attribute(attributes.FOAM)["Fac"], far)
+    whitecaps = graph.mix(
+        detail.remap(_FAR_RING, _FAR_RING + 1), graph.attribute(attributes.FOAM)["Fac"], far
+    )
     # A long wave's crest gathers foam, and its trough spreads it thin.
     gathering = height.remap(-0.35, 0.3, 0.6, 1.05)
     amount = (whitecaps * gathering).math("MAXIMUM", graph.attribute(attributes.CHURN)["Fac"])
@@ -38,7 +50,9 @@ def foam_cover(graph: Graph) -> None:
     # A gale draws old foam out into streaks.
     downwind = graph.node("VectorRotate", {"Vector": place, "Angle": -heading}, rotation_type="Z_AXIS").out
     streaks = foam_texture(graph, downwind, (190.0, 52.0, 1.0))
-    scum = wind.remap(11.0, 22.0, 0.0, 0.5) * weight * (streaks.x * streaks.z.remap(0.25, 0.6)) ** 1.5
+    scum = (
+        wind.remap(_STREAKING_WIND, 22.0, 0.0, 0.5) * weight * (streaks.x * streaks.z.remap(0.25, 0.6)) ** 1.5
+    )
 
     coarse, fine = foam_texture(graph, place, 31.0), foam_texture(graph, place, 6.7)
     lace = coarse.x * 0.7 + fine.x * 0.6 + coarse.z * 0.5 + fine.y * 0.8 - 1.3

@@ -12,8 +12,6 @@ from ....core.floating import contact, wake
 from ....core.loops import looped_frequency
 from ....core.water import ripples
 from ....core.water.layout import Layout
-from ....core.water.patch import patch
-from ....core.water.rings import rings
 from ....core.water.sea import Sea, Sheet, shallows
 from ....core.water.settings import WaterSettings
 from ....core.water.surf import run_up
@@ -25,35 +23,28 @@ from ...world.bodies import buoyancy
 from ...world.ground import Ground
 from ...world.lod_center import pixel_angle
 from ...world.wetness import set_waterline
-from . import attributes, material, quality, uniforms
+from . import attributes, material, optics, quality, uniforms
 from .surfaces import OceanSurface
 
-# Deeper water looks no different.
-_DEEPEST_SEEN = 80.0
+_HIGHEST_LAND = 80.0
 _WHITECAP_SECONDS = 9.0
 _WASH_STEP, _LEAST_WASH = 0.04, 0.08
 
 
 def build(obj: Object, settings: WaterSettings) -> None:
-    material_slots.assign(obj.data, material.ocean_material)
+    material_slots.assign(
+        obj.data, material.pool_material if settings.kind == "POOL" else material.ocean_material
+    )
     meshes.unmark_deforming(obj)
     quality.build(obj, settings)
-    # The sun must reach the sea bed.
     obj.visible_shadow = False
-
-
-def _layout(surface: OceanSurface, cells: int) -> Layout:
-    if surface.is_endless:
-        return rings(cells, *surface.viewer())
-    across, along, _, centre = (column.xy for column in surface.matrix.col)
-    width, length = surface.settings.size
-    return patch(cells, centre[:], (across * width)[:], (along * length)[:])
+    optics.fit_shadow(obj)
 
 
 def animate(obj: Object, surface: OceanSurface, frame: Frame) -> None:
     pose_offset.check_steady(obj)
     mesh, cells = quality.mesh_for(obj, surface.settings, frame)
-    layout, sea = _layout(surface, cells), surface.sea
+    layout, sea = surface.layout(cells), surface.sea
     sheet = sea.sheet(layout)
     if group := buoyancy().afloat_on(obj, frame):
         for index, path in group.paths(frame, sea.state.loop_seconds).items():
@@ -63,7 +54,7 @@ def animate(obj: Object, surface: OceanSurface, frame: Frame) -> None:
         contact.disturb(sheet, layout, sea, group.batch, group.poses)
     _write_mesh(mesh, surface, layout, sheet)
     _write_uniforms(obj, sea, pixel_angle(frame))
-    uniforms.WATER_COLOR.write(obj, deep=surface.settings.color, clarity=surface.settings.clarity)
+    optics.write_color(obj, surface.settings, sea.state.significant_height)
 
 
 def wet_the_ground(frame: Frame) -> None:
@@ -76,7 +67,7 @@ def wet_the_ground(frame: Frame) -> None:
         if lowest := min(above, key=lambda surface: surface.level, default=None):
             # In steps, as each change makes Blender evaluate the ground and its plants again.
             wash = round(run_up(lowest.sea.state) / _WASH_STEP) * _WASH_STEP
-            set_waterline(obj, lowest.level, wash + _LEAST_WASH)
+            set_waterline(obj, lowest.level, wash + _LEAST_WASH, is_fresh=not lowest.is_endless)
         else:
             set_waterline(obj, None)
 
@@ -104,15 +95,23 @@ def _write_mesh(mesh: Mesh, surface: OceanSurface, layout: Layout, sheet: Sheet)
     meshes.write_changed(
         mesh, attributes.SHALLOWS, repr(coast or sea.state.depth), lambda: _shallows(layout, sea)
     )
+    optics.write_casing(mesh, layout, _deepest(surface))
     mesh.update()
+
+
+def _deepest(surface: OceanSurface) -> float:
+    """The casing's floor must hide no ground. Whole metres spare a tide a write on each frame."""
+    if surface.bed and surface.bed.lowest < surface.floor:
+        return math.ceil(surface.level - surface.bed.lowest)
+    return surface.settings.depth
 
 
 def _shallows(layout: Layout, sea: Sea) -> Array:
     values = np.ones((len(layout.rest), 2), np.float32)
-    values[:, 0] = open_depth = min(sea.state.depth, _DEEPEST_SEEN)
+    values[:, 0] = open_depth = sea.state.depth
     if sea.shore:
         near = shallows(layout, sea.shore, sea.state)
-        values[near.vertices, 0] = np.clip(near.surf.depth, -_DEEPEST_SEEN, open_depth)
+        values[near.vertices, 0] = np.clip(near.surf.depth, -_HIGHEST_LAND, open_depth)
         values[:, 1] = near.gain
     return values
 

@@ -1,5 +1,7 @@
 """An ocean's two meshes: its own for the viewport, and a finer one that a modifier swaps in for renders."""
 
+import math
+
 import bpy
 from bpy.types import Mesh, Modifier, Object
 
@@ -11,7 +13,7 @@ from ...lib import meshes, shape_keys, versions
 from ...lib.datablocks import key_of, stamp
 from ...lib.nodes import Graph
 from ...lib.stock import node_group
-from . import topology
+from . import specks, topology
 from .attributes import TYPES
 
 KEY = "Wave Scene Render Quality"
@@ -21,12 +23,14 @@ _SHAPE, _SOURCE = "_wave_shape", "_wave_user_data"
 _compared: dict[int, str] = caches.table()
 
 
-@node_group(KEY, "Geometry")
+@node_group(KEY, "Geometry", version=2)
 def _swap(graph: Graph) -> None:
     graph.tree.is_modifier = True
     graph.input("Geometry", "Geometry")
     source = graph.node("GeometryNodeObjectInfo", {"Object": graph.input(_INPUT, "Object")})
-    graph.output("Geometry", source["Geometry"], "Geometry")
+    joined = graph.node("GeometryNodeJoinGeometry", {0: specks.around_camera(graph, source["Geometry"])})
+    graph.connect(source["Geometry"], joined.node.inputs[0])
+    graph.output("Geometry", joined.out, "Geometry")
 
 
 def _modifier(obj: Object) -> Modifier | None:
@@ -55,11 +59,21 @@ def _copy_materials(obj: Object, mesh: Mesh) -> None:
             mesh.materials.append(material)
 
 
+def set_specks(obj: Object, settings: WaterSettings) -> None:
+    modifier = _modifier(obj)
+    for name, value in specks.inputs(settings).items() if modifier else ():
+        # A group that the user has edited may lack the input.
+        if name in modifier.node_group.interface.items_tree:
+            if not math.isclose(versions.modifier_input(modifier, name), value, rel_tol=1e-6):
+                versions.set_modifier_input(modifier, name, value)
+
+
 def update_twin(obj: Object, settings: WaterSettings) -> None:
     """Give the render mesh its resolution, and all that the user has added to the viewport's."""
     twin, shape = render_twin(obj), topology.shape_of(settings, for_render=True)
     if twin is None or obj.mode == "EDIT":
         return
+    set_specks(obj, settings)
     mesh, keys = twin.data, obj.data.shape_keys
     _copy_materials(obj, mesh)
     added = topology.added_to(obj, topology.shape_of(settings), shape)

@@ -4,10 +4,15 @@ from functools import cached_property
 
 import numpy as np
 from bpy.types import Object
+from mathutils import Matrix
 
 from ....core.arrays import Array
 from ....core.floating import wave_response
 from ....core.water import classic
+from ....core.water.layout import Layout
+from ....core.water.patch import patch
+from ....core.water.pool import pool_state
+from ....core.water.rings import rings
 from ....core.water.sea import Sea
 from ....core.water.settings import WaterSettings
 from ....core.water.shore import Bed, shore
@@ -27,6 +32,12 @@ def named(obj: Object, name: str, frame: Frame) -> Object | None:
     return other if other and frame.has(other) else None
 
 
+def patch_at(matrix: Matrix, settings: WaterSettings, cells: int) -> Layout:
+    across, along, _, centre = (column.xy for column in matrix.col)
+    width, length = settings.size
+    return patch(cells, centre[:], (across * width)[:], (along * length)[:])
+
+
 class LevelSurface(Surface):
     """Water that lies at the height of its object."""
 
@@ -38,7 +49,9 @@ class LevelSurface(Surface):
         self.matrix = frame.matrix(obj)
         self.level = self.matrix[2][3]
         self.floor = self.level - settings.depth
-        self.grounds = seabed.grounds_under(named(obj, "terrain", frame), frame)
+        chosen = named(obj, "terrain", frame)
+        # A pool has a basin, and does not lie on the scene's terrain.
+        self.grounds = seabed.grounds_under(chosen, frame) if chosen or settings.kind != "POOL" else []
 
     @cached_property
     def bed(self) -> Bed | None:
@@ -63,7 +76,7 @@ class LevelSurface(Surface):
 class OceanSurface(LevelSurface):
     def __init__(self, obj: Object, frame: Frame, settings: WaterSettings) -> None:
         super().__init__(obj, frame, settings)
-        self.is_endless = not settings.bounded
+        self.is_endless, self.has_wind = settings.is_endless, settings.kind == "OCEAN"
         self.half_size = settings.size[0] / 2, settings.size[1] / 2
 
     @cached_property
@@ -72,9 +85,15 @@ class OceanSurface(LevelSurface):
         curves = (*versions.fcurves(self.obj), *animation.drivers) if animation else ()
         veering = any(curve.data_path == _WIND_DIRECTION for curve in curves)
         has_shore = settings.shore and self.bed
-        coast = shore(self.bed, self.level, settings.depth, settings.bounded) if has_shore else None
-        state = SeaState.of(settings, atmosphere.weather(self._frame), veering)
+        coast = shore(self.bed, self.level, settings.depth, not self.is_endless) if has_shore else None
+        weather = atmosphere.weather(self._frame)
+        state = SeaState.of(settings, weather, veering) if self.has_wind else pool_state(settings)
         return Sea(state, self._frame.time, self.level, coast)
+
+    def layout(self, cells: int) -> Layout:
+        return (
+            rings(cells, *self.viewer()) if self.is_endless else patch_at(self.matrix, self.settings, cells)
+        )
 
     def waves(self, x: Array, y: Array) -> tuple[Array, Array, Array]:
         return self.sea.surface(x, y)

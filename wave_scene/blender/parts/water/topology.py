@@ -43,10 +43,10 @@ class Shape:
 
 
 def shape_of(settings: WaterSettings, *, for_render: bool = False) -> Shape:
-    if settings.kind != "OCEAN":
+    if not settings.is_spectral:
         return Shape("classic", *classic.grid_shape(settings))
     side = (settings.render_resolution if for_render else settings.viewport_resolution) + 1
-    return Shape("patch" if settings.bounded else "rings", side, side)
+    return Shape("rings" if settings.is_endless else "patch", side, side)
 
 
 def _generated(mesh: Mesh, old: Shape, new: Shape) -> list[str]:
