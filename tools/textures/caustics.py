@@ -1,4 +1,4 @@
-"""Makes the net of light under ripples, by following sunlight through them: python -m tools.textures.caustics"""
+"""Makes the net of light under ripples, by following rays: python -m tools.textures.caustics"""
 
 import numpy as np
 
@@ -16,7 +16,7 @@ _BLUR = 0.9
 
 
 def _strays(random: np.random.Generator) -> Array:
-    """(2, rows, columns) in texels. The waves' phase turns once along the strip, so each tile is a step later."""
+    """(2, rows, columns) in texels. The phase turns once along the strip, so each tile is a step on."""
     size = TILE * _RAYS_PER_TEXEL
     x, y = np.meshgrid(*[np.fft.fftfreq(size, 1 / size)] * 2)
     radius = np.maximum(np.hypot(x, y), 1e-6)

@@ -20,6 +20,7 @@ def active_part(context: Context) -> Part[Any] | None:
 
 class _AddPart(Action):
     part: Part[Any]
+    kind_before: str
     poll = classmethod(in_object_mode)
 
     def _follow_kind(self) -> None:

@@ -9,10 +9,12 @@ from ..lib.stock import node_group
 from ..lib.uniforms import Uniform
 
 _WATERLINE = Uniform("wave_waterline", level=1, wash=1, has_water=1, is_fresh=1)
-# From the air a bed fades out between these depths, so that the edge of a terrain does not show in pure water.
+# From the air a bed fades out between these depths, or pure water would show a terrain's edge.
 _FADING_BED, DEEPEST_BED = 2.0, 27.0
 # A diver sees it again from this far down.
 _DIVE = 3.0
+# Under water a film of algae takes the red out of sand.
+_SUNKEN = (0.42, 0.82, 0.88)
 _WEED, _CORAL = (0.07, 0.1, 0.05), (0.8, 0.5, 0.26)
 
 
@@ -41,7 +43,7 @@ def _reefs(graph: Graph, position: Socket, depth: Socket) -> Socket:
     image = texture("foam.png", is_data=True)
     fine, heads, reefs = (graph.image(image, position / metres)["Color"] for metres in (5.3, 37.0, 210.0))
     growth = reefs.dot((0.0, 0.7, 0.8)) + heads.y * 0.75 + fine.y * 0.3
-    is_reef = growth.smooth(1.33, 1.43) * depth.remap(0.7, 1.8)
+    is_reef = growth.smooth(1.39, 1.47) * depth.remap(0.7, 1.8)
     return graph.mix(is_reef, (1.0, 1.0, 1.0), graph.mix(heads.x * fine.x.smooth(0.8, 0.2), _WEED, _CORAL))
 
 
@@ -61,7 +63,7 @@ def wetness(graph: Graph) -> None:
     wet = (height / wash - ragged * 0.8).smooth(0.55, 0.8, 1.0, 0.0) * waterline.has_water
     depth = -height * waterline.has_water
     tint = graph.mix(reefs * (1.0 - waterline.is_fresh), (1.0, 1.0, 1.0), _reefs(graph, position, depth))
-    darkening = graph.mix(wet, 1.0, height.smooth(-0.5, 0.0, 0.8, 0.5))
+    darkening = graph.mix(wet, (1.0, 1.0, 1.0), graph.mix(height.smooth(-0.7, 0.0), _SUNKEN, (0.5, 0.5, 0.5)))
     darkening = darkening * bed_in_sight(
         depth * (1.0 - waterline.is_fresh), camera_height(graph, waterline.level)
     )

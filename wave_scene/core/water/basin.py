@@ -1,4 +1,4 @@
-"""The shape of a pool's basin: rectangles from the floor up the wall, over the coping and out across the deck."""
+"""A pool's basin: rectangles from the floor up the wall, over the coping and out across the deck."""
 
 import numpy as np
 

@@ -6,7 +6,7 @@ PURE_ABSORPTION = (0.34, 0.057, 0.009)
 # What silt and algae add at a clarity of one half.
 MURK = (0.55, 0.075, 0.055)
 
-# The texture of caustics is a strip of square tiles. Each is the one before it, a step of a wave period later.
+# The texture of caustics is a strip of square tiles. Each is the last, a step of a wave's period later.
 CAUSTIC_STEPS = 24
 CAUSTIC_WAVES = 8
 """Across a tile."""

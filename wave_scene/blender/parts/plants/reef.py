@@ -14,7 +14,7 @@ from .sowing import Sower, label_models
 KEY = "Wave Scene Reef"
 # Metres under the terrain's origin, which is its sea level.
 _SHALLOWEST, _DEEPEST = 2.5, 16.0
-_PATCH_SIZE, _GROUND_PER_CORAL = 9.0, 0.35
+_PATCH_SIZE, _GROUND_PER_CORAL = 9.0, 0.55
 
 
 def models_mesh(name: str) -> Mesh:
@@ -32,7 +32,7 @@ def _surface(graph: Graph) -> Socket:
     polyps = graph.node("TexVoronoi", {"Vector": graph.node("TexCoord")["Object"], "Scale": 55.0}).out
     shades = {"Hue": chance.scaled(0.12, 0.43), "Value": (chance * 7.0).math("FRACT").scaled(0.6, 0.65)}
     color = graph.node("HueSaturation", shades | {"Color": graph.attribute("tint")["Vector"]}).out
-    inputs = {"Color": color * polyps.scaled(0.7, 0.65), "Normal": units.bump(graph, polyps, 0.004)}
+    inputs = {"Color": color * polyps.scaled(0.7, 0.65), "Normal": units.bump(graph, polyps, 0.002)}
     return graph.node("BsdfDiffuse", inputs).out
 
 
@@ -46,7 +46,7 @@ def reef_nodes(graph: Graph) -> None:
     )
     weight = patches * depth.remap(_SHALLOWEST, _SHALLOWEST + 1) * depth.remap(_DEEPEST, _DEEPEST / 2)
     points = sower.scatter(weight, most, _GROUND_PER_CORAL, 0)
-    pick, size = sower.chance(6), (sower.chance(5) ** 3.0).scaled(1.5, 0.55)
+    pick, size = sower.chance(6), (sower.chance(5) ** 3.0).scaled(1.0, 0.5)
     bounds = [0.0, *accumulate(corals.KINDS.values())]
     for kind, (low, high) in enumerate(pairwise(bounds)):
         sower.plant(points, kind, pick.above(low) * pick.below(high), size, 0.5)

@@ -1,13 +1,15 @@
 """The net of light that ripples focus. Each of three ripple layers throws its own, in step with it."""
 
 import math
-from typing import Any
+from functools import reduce
+from operator import mul
 
 from ....core.water.optics import CAUSTIC_PEAK, CAUSTIC_STEPS, CAUSTIC_WAVES, IOR
 from ....core.water.ripples import WAVELENGTHS
 from ...lib.datablocks import texture
-from ...lib.nodes import Node, Socket
-from .detail import FOCUSING_LAYERS
+from ...lib.nodes import Graph, Socket
+from ...lib.stock import node_group
+from .site import Site
 
 # Contrast by the length of the way down, over the ripples' focal length: it builds up, and then washes out.
 _CONTRASTS = ((0.0, 0.0), (0.35, 0.2), (0.9, 0.95), (1.5, 0.85), (3.0, 0.3), (6.0, 0.0))
@@ -15,37 +17,45 @@ _CONTRASTS = ((0.0, 0.0), (0.35, 0.2), (0.9, 0.95), (1.5, 0.85), (3.0, 0.3), (6.
 _FOCAL_STRAY = 0.075
 # Each layer lies at its own angle to the wind, so that their repeats never line up.
 _TURNS = {1: 0.7, 2: -0.3, 3: 0.15}
+# A slow swirl keeps one layer's repeats apart: its waves to a tile, and its reach in tiles.
+_SWIRL, _SWIRL_REACH = (0.37, 0.29), 0.16
 
 
-def net(
-    ripple: Node,
-    place: Socket,
-    metres: Socket,
-    contrast: Any,
-    layers: tuple[int, ...] = FOCUSING_LAYERS,
-    **lookup: str,
-) -> Socket:
-    """Brightness over the mean, `metres` along the light from where it entered the water at `place`."""
-    graph, image, heading = ripple.graph, texture("caustics.png", is_data=True), ripple["Heading"]
+@node_group("Wave Scene Caustic Layer")
+def _layer(graph: Graph) -> None:
+    site = Site(graph)
+    step = (site.phasor.y.math("ARCTAN2", site.phasor.x) * (CAUSTIC_STEPS / math.tau)).math("ROUND")
+    turned = {"Vector": site.place / (site.wavelength * CAUSTIC_WAVES), "Angle": site.turn - site.heading}
+    at = graph.node("VectorRotate", turned, rotation_type="Z_AXIS").out
+    at = (
+        (graph.vector(at.y, at.x) * (math.tau * _SWIRL[0], math.tau * _SWIRL[1], 0.0))
+        .math("SINE")
+        .scaled(_SWIRL_REACH, at)
+    )
+    at = step.scaled((0.0, 1.0, 0.0), at) * (1.0, 1 / CAUSTIC_STEPS, 0.0)
+    root = graph.image(texture("caustics.png", is_data=True), at)["Color"].x
     farthest = _CONTRASTS[-1][0]
-    by_focus = [(focus / farthest, [value] * 4) for focus, value in _CONTRASTS]
-    total: Any = 1.0
-    for layer in layers:
-        phasor, wavelength = ripple[f"Phasor {layer}"], float(WAVELENGTHS[layer])
-        step = (phasor.y.math("ARCTAN2", phasor.x) * (CAUSTIC_STEPS / math.tau)).math("ROUND")
-        tile = wavelength * CAUSTIC_WAVES
-        mapping = {
-            "Vector": place,
-            "Rotation": graph.vector(0.0, 0.0, _TURNS[layer] - heading),
-        }
-        at = graph.node("Mapping", mapping, vector_type="VECTOR").out
-        at = at.scaled((1 / tile, 1 / tile / CAUSTIC_STEPS, 0.0), step * (0.0, 1 / CAUSTIC_STEPS, 0.0))
-        root = graph.image(image, at, **lookup)["Color"].x
-        focus = metres * phasor.math("LENGTH") * ((1 - 1 / IOR) / (_FOCAL_STRAY * wavelength) / farthest)
-        strength = graph.table(focus, by_focus)["Alpha"] * contrast
-        light = (root * root).scaled(CAUSTIC_PEAK, -1.0).scaled(strength, 1.0)
-        total = light * total if layer != layers[0] else light
-    return total
+    focus = (
+        site.way * site.phasor.math("LENGTH") * ((1 - 1 / IOR) / _FOCAL_STRAY / farthest / site.wavelength)
+    )
+    strength = graph.table(focus, [(place / farthest, [value] * 4) for place, value in _CONTRASTS])["Alpha"]
+    graph.output("Light", (root * root).scaled(CAUSTIC_PEAK, -1.0).scaled(strength * site.contrast, 1.0))
+
+
+def net(site: Site, place: Socket, way: Socket, contrast: Socket, layers: tuple[int, ...]) -> Socket:
+    """Brightness over the mean, `way` metres along the light from where it entered the water at `place`."""
+    shared = {"place": place, "way": way, "contrast": contrast}
+    nets = (
+        site.nested(
+            _layer,
+            phasor=getattr(site, f"phasor_{layer}"),
+            wavelength=WAVELENGTHS[layer],
+            turn=_TURNS[layer],
+            **shared,
+        ).out
+        for layer in layers
+    )
+    return reduce(mul, nets)
 
 
 def bent_ray(direction: Socket) -> Socket:

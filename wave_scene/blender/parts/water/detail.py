@@ -1,7 +1,7 @@
 """The shader's waves: normals for what the mesh lacks, and roughness for what a pixel cannot show.
 
 No place needs more than four of the eight layers. So each of four slots shows a short layer near the camera,
-and further out the layer that is four steps longer. Places along that way are in octaves, as the mesh's detail is.
+and further out the one that is four steps longer. The way out is in octaves, as the mesh's detail is.
 """
 
 import math
@@ -27,7 +27,7 @@ _GAP, _FADE_OUT = 0.06, 0.9
 _FIRST, _SPAN = -1.0, 10.0
 # The finest layer is gone where its waves are this many pixels long, and by this many metres from the camera.
 _LEAST_PIXELS, _FINEST_REACH = 1.6, 36.0
-# The mean square slope of each layer, over that of the ripples finer than any, and the share of those that shows.
+# The mean square slope of a layer over that of the ripples finer than any, and the share of those that shows.
 _LAYER_VARIANCE = sum(SeaState.ripple_shares[:3]) / 3 / SeaState.ripple_shares[3]
 _FINEST_SHARE = 0.3
 _SEEN_LAYERS = 2.5
@@ -38,7 +38,7 @@ def _turned(graph: Graph, vector: Socket, angle: Socket) -> Socket:
 
 
 def _weights(graph: Graph, at: Socket, pair: int, corners: list[tuple[list[float], list[float]]]) -> Node:
-    """For the cosine and the sine of two slots, each of which goes straight through (octaves, weights)."""
+    """For the cosine and the sine of two slots, each going straight through (octaves, weights)."""
     own = corners[2 * pair : 2 * pair + 2]
     places = sorted({octave for octaves, _ in own for octave in octaves})
     rows = [[float(np.interp(place, *slot)) for slot in own for _ in range(2)] for place in places]
@@ -126,7 +126,7 @@ def ripples(graph: Graph, *words: str) -> None:
     graph.output(
         "Unseen", finest * lost.math("MAXIMUM", _FINEST_SHARE).math("MINIMUM", _SLOTS * _LAYER_VARIANCE)
     )
-    # For the caustics. Reading these uniforms again would take EEVEE minutes longer to compile without a GPU.
+    # For the caustics, which must not read these uniforms again.
     graph.output("Heading", view.even_heading)
     for layer in FOCUSING_LAYERS:
         pair = uniforms.LAYERS[layer // 2].read(graph)

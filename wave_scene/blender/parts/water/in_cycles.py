@@ -1,17 +1,18 @@
-"""The ocean's surface in Cycles, which interprets every node for every ray.
+"""The water in Cycles, which interprets every node for every ray.
 
-It skips the idle side of a mix of shaders, so each kind of ray, and each kind of place, has a branch of its own.
+It skips the idle side of a mix of shaders, so each kind of ray, and each kind of place, has its own branch.
 A BSDF node that two branches shared would bring the cost of both, so each branch makes new ones.
 """
 
 from ....core.water.optics import IOR
 from ...lib import units
-from ...lib.nodes import Node, Socket
+from ...lib.nodes import Graph, Socket
+from ...lib.stock import node_group
 from ...world.haze import with_haze
-from ...world.sky_uniforms import SUN
 from ...world.wetness import DEEPEST_BED, bed_in_sight, camera_height
 from . import attributes, body, caustics, interface
-from .foam import may_have_foam
+from .detail import FOCUSING_LAYERS
+from .foam import foam_texture, may_have_foam
 from .site import Site
 
 # Of light from the whole sky.
@@ -24,39 +25,45 @@ _MOST_RESTORED = 16.0
 
 
 def _clear(site: Site, color: Socket | float = 1.0) -> Socket:
-    return site.graph.node("BsdfTransparent", {"Color": color}).out
+    return site.bsdf("Transparent", color)
 
 
-def _water(site: Site, facet: interface.Facet, bubbles: Socket | None = None) -> Socket:
-    graph, passed = site.graph, 1.0 - facet.reflectance
-    sidelong = site.geometry["Incoming"].z.scaled(-1 / _LOWEST_LOOK, 1.5)
-    unlit = sidelong.math("MINIMUM", site.distance.scaled(1 / _FARTHEST_LOOK, -0.5))
-    is_open = 1.0 - site.is_below
-    opaque = unlit.math("MINIMUM", site.depth - DEEPEST_BED).clamp() * is_open
-    color = site.water.color.scaled(site.veil, bubbles or 0.0) * (passed * is_open)
-    bent = {
-        "Color": passed.scaled(-opaque, passed),
-        "IOR": IOR,
-        "Roughness": facet.roughness,
-        "Normal": facet.normal,
-    }
-    return graph.add_shaders(
-        interface.mirror(site, facet),
-        graph.node("BsdfRefraction", bent, distribution="GGX").out,
-        interface.upwelling(site, facet, color),
-        interface.glow(site, facet),
+@node_group("Wave Scene Cycles Water")
+def _water(graph: Graph) -> None:
+    site = Site(graph)
+    facet = site.nested(interface.facet)
+    normal, passed = facet["Normal"], 1.0 - facet["Reflectance"]
+    sidelong = site.view.z.scaled(-1 / _LOWEST_LOOK, 1.5)
+    unseen = sidelong.math("MINIMUM", site.distance.scaled(1 / _FARTHEST_LOOK, -0.5))
+    opaque = unseen.math("MINIMUM", site.depth - DEEPEST_BED).math("MINIMUM", site.is_above)
+    rough = {"roughness": facet["Roughness"], "normal": normal}
+    water = graph.add_shaders(
+        site.bsdf("Anisotropic", facet["Reflectance"], **rough),
+        graph.mix(opaque, site.bsdf("Refraction", passed, ior=IOR, **rough), None),
+        interface.upwelling(
+            site, normal, site.water.color.scaled(site.veil, site.bubbles) * (passed * site.is_above)
+        ),
+        site.nested(interface.glow, normal=normal, passed=passed).out,
     )
+    graph.output("Shader", water, "Shader")
+    graph.output("Normal", normal, "Vector")
 
 
-def _seen(site: Site, ripple: Node) -> Socket:
+def _seen(site: Site) -> Socket:
     graph = site.graph
-    plain = _water(site, interface.facet(site, ripple, ripple["Slope"]))
-    facet = interface.facet(site, ripple, ripple["Slope"] + interface.hull_rings(site))
-    underside = graph.node("BsdfTranslucent", {"Color": site.foam_color * interface.FOAM_TRANSLUCENCY}).out
-    froth = graph.mix(site.is_below, interface.froth(site, facet), underside)
-    foamy = graph.mix(site.foam["Cover"], _water(site, facet, interface.bubbles(site)), froth)
-    is_stirred = may_have_foam(graph, site.detail, site.sea.wind_speed).math("MAXIMUM", site.hull.below(1.3))
-    return with_haze(graph, interface.into_horizon(site, graph.mix(is_stirred, plain, foamy)))
+    plain = site.nested(_water, bubbles=0.0).out
+    stirred = site.nested(_water, slope=site.slope + site.nested(interface.hull_rings).out)
+    underside = site.bsdf("Translucent", site.foam_color * interface.FOAM_TRANSLUCENCY)
+    foamy = graph.mix(
+        site.cover, stirred.out, graph.mix(site.is_below, interface.froth(site, stirred["Normal"]), underside)
+    )
+    is_stirred = may_have_foam(graph, site.detail, site.wind_speed).math(
+        "MAXIMUM", site.hull.below(interface.RING_REACH)
+    )
+    flat = site.bsdf("Anisotropic", 1.0, roughness=0.0, normal=graph.vector(*interface.UP))
+    return with_haze(
+        graph, graph.mix(interface.horizon_share(site), graph.mix(is_stirred, plain, foamy), flat)
+    )
 
 
 def _lighting(site: Site) -> Socket:
@@ -64,46 +71,67 @@ def _lighting(site: Site) -> Socket:
     graph = site.graph
     color = site.bed_share.scaled(site.bed_color - site.water.color, site.water.color) + _DIFFUSE_REFLECTANCE
     color = graph.mix(graph.attribute(attributes.FOAM)["Fac"], color, site.foam_color)
-    above = graph.node("BsdfDiffuse", {"Color": color}).out
-    return graph.mix(site.is_below, above, _clear(site, 1 - _DIFFUSE_REFLECTANCE))
+    return graph.mix(site.is_below, site.bsdf("Diffuse", color), _clear(site, 1 - _DIFFUSE_REFLECTANCE))
 
 
-def _sunlight(site: Site, ripple: Node) -> Socket:
+@node_group("Wave Scene Cycles Sunlight")
+def _sunlight(graph: Graph) -> None:
     """For a shadow ray, which cannot bend: it gets the caustics, and the shorter way, of one that did."""
-    graph, to_light = site.graph, -site.geometry["Incoming"]
-    length = units.in_metres(graph, site.ray["Ray Length"])
-    rise = to_light.z.math("ABSOLUTE")
-    bent_length = length * rise / caustics.bent_ray(to_light).z
+    site = Site(graph)
+    length, rise = units.in_metres(graph, site.ray("Ray Length")), site.view.z.math("ABSOLUTE")
+    way = length * rise / caustics.bent_ray(site.view).z
     # The net blurs by itself under a clouded sun, but only with many samples.
-    net = caustics.net(
-        ripple, site.place, bent_length, site.caustics * (1.0 - SUN.read(graph, of_world=True).cloud)
-    )
-    spared = ((length - bent_length) * body.is_wet(graph, site.sea.level)).math("MAXIMUM", 0.0)
+    net = caustics.net(site, site.place, way, site.caustics * (1.0 - site.cloud), FOCUSING_LAYERS)
+    spared = (length - way) * body.is_wet(site)
     restored = body.transmittance(site.extinction, -spared).math("MINIMUM", _MOST_RESTORED)
     passed = ((1.0 - rise) ** 5.0).scaled(-0.98, 0.98)
     shade = graph.attribute(attributes.FOAM)["Fac"].scaled(-_FOAM_SHADE, 1.0)
-    return graph.mix(site.is_below, _clear(site), _clear(site, restored * (net * passed * shade)))
+    graph.output(
+        "Shader",
+        graph.mix(site.is_below, _clear(site), _clear(site, restored * (net * passed * shade))),
+        "Shader",
+    )
 
 
-def _casing(site: Site) -> Socket:
+@node_group("Wave Scene Cycles Casing")
+def _casing(graph: Graph) -> None:
     """The walls only bound the volume. So does a pool's floor, as it has a basin; a sea's is sand."""
-    graph = site.graph
-    is_floor = site.upwards.below(-0.5) * site.is_below * site.has_floor
-    is_sand = is_floor * (1.0 - site.ray["Is Shadow Ray"]) * body.is_wet(graph, site.sea.level)
-    depth = -site.offset.z
-    sand = graph.mix(bed_in_sight(depth, camera_height(graph, site.sea.level)), None, interface.sand(site))
-    return graph.mix(is_sand, _clear(site), sand)
+    site = Site(graph)
+    is_floor = site.geometry("True Normal").z.above(0.5) * site.is_below * site.floor
+    is_sand = is_floor * (1.0 - site.ray("Is Shadow Ray")) * body.is_wet(site)
+    patches, grain = (foam_texture(graph, site.position, metres) for metres in (43.0, 1.9))
+    sand = site.bsdf("Diffuse", site.bed_color * patches.z.scaled(0.5, grain.y.scaled(0.3, 0.6)))
+    in_sight = bed_in_sight(-site.offset.z, camera_height(graph, site.water.level))
+    graph.output("Shader", graph.mix(is_sand, _clear(site), graph.mix(in_sight, None, sand)), "Shader")
 
 
-def surface(site: Site) -> Socket:
-    graph, ripple = site.graph, interface.waves(site, "Cycles")
-    lit = graph.mix(body.is_direct(graph), _lighting(site), _seen(site, ripple))
-    water = graph.mix(site.ray["Is Shadow Ray"], lit, _sunlight(site, ripple))
-    return graph.mix(site.is_casing, graph.mix(site.is_in_hull, water, _clear(site)), _casing(site))
+def _volume(site: Site) -> Socket:
+    """From above, the surface stands in for the scattering, with no noise.
+
+    Glass in the water is crossed twice, so a ray that was bent an even number of times began under water.
+    """
+    began_below = site.ray("Transmission Depth").math("MODULO", 2.0).below(0.5)
+    return site.nested(
+        body.medium,
+        density=body.is_wet(site),
+        haziness=body.is_direct(site) * began_below,
+        sunlight=1.0,
+        tint=1.0,
+    ).out
 
 
-def folding(site: Site) -> Socket:
+def _folding(site: Site) -> Socket:
     """The floor takes no part in the waves."""
-    graph = site.graph
-    stilled = site.offset - graph.vector(0.0, 0.0, site.elevation * site.offset.z.below(0.0))
-    return stilled / units.in_metres(graph, 1.0)
+    stilled = site.offset - site.graph.vector(0.0, 0.0, site.elevation * site.offset.z.below(0.0))
+    return stilled / units.in_metres(site.graph, 1.0)
+
+
+@node_group("Wave Scene Cycles Ocean")
+def ocean(graph: Graph) -> None:
+    site = Site(graph)
+    lit = graph.mix(body.is_direct(site), _lighting(site), _seen(site))
+    water = graph.mix(site.ray("Is Shadow Ray"), lit, site.nested(_sunlight).out)
+    cut = graph.mix(site.is_in_hull, water, _clear(site))
+    graph.output("Shader", graph.mix(site.is_casing, cut, site.nested(_casing).out), "Shader")
+    graph.output("Volume", _volume(site), "Shader")
+    graph.output("Displacement", _folding(site), "Vector")

@@ -7,8 +7,8 @@ from ...lib.datablocks import key_of
 from ...lib.nodes import Graph
 from ...lib.stock import node_group
 from ...world.passes import FOAM, WATER_DEPTH
-from . import body, in_cycles, in_eevee, interface
-from .site import Site
+from . import in_cycles, in_eevee
+from .readings import Readings
 
 _KEY, _CYCLES_VOLUME = "Wave Scene Ocean", "Cycles Volume"
 _NEEDS = {
@@ -23,16 +23,13 @@ _NEEDS = {
 
 @node_group(_KEY, version=3)
 def _ocean(graph: Graph) -> None:
-    site = Site(graph)
-    ripple = interface.waves(site)
-    graph.output("Shader", in_eevee.surface(site, ripple), "Shader")
-    graph.output("Volume", in_eevee.volume(site, ripple), "Shader")
-    graph.output("Displacement", in_eevee.folding(site), "Vector")
-    graph.output("Cycles Shader", in_cycles.surface(site), "Shader")
-    graph.output(_CYCLES_VOLUME, body.cycles_volume(graph, site.water), "Shader")
-    graph.output("Cycles Displacement", in_cycles.folding(site), "Vector")
+    site = Readings(graph)
+    for prefix, recipe, words in (("", in_eevee.ocean, ()), ("Cycles ", in_cycles.ocean, ("Cycles",))):
+        shaded = site.nested(recipe, **site.ripples(*words))
+        for name, kind in (("Shader", "Shader"), ("Volume", "Shader"), ("Displacement", "Vector")):
+            graph.output(prefix + name, shaded[name], kind)
     is_water = (site.is_casing + site.is_in_hull).below(0.5)
-    for name, value in ((FOAM, site.foam["Cover"]), (WATER_DEPTH, site.depth)):
+    for name, value in ((FOAM, site.cover), (WATER_DEPTH, site.depth)):
         graph.node("OutputAOV", {"Value": value * is_water}, aov_name=name)
 
 
@@ -49,8 +46,7 @@ def _outputs(graph: Graph, inputs: dict[str, object]) -> None:
         )
         if target == "EEVEE":
             # With no thickness, a ray is bent once, as it is when it enters deep water.
-            graph.connect(graph.node("Value").out, output.node.inputs["Thickness"])
-            output.node.inputs["Thickness"].links[0].from_socket.default_value = 0.0
+            graph.connect(graph.math("ADD", 0.0, 0.0), output.node.inputs["Thickness"])
 
 
 @stock.material(_KEY, version=2, needs=_NEEDS, diffuse_color=(0.02, 0.14, 0.25, 1.0), roughness=0.15)

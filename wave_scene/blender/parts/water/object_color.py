@@ -1,7 +1,7 @@
 """Hands the water's shaders what they must not read from a uniform, in the object's colour.
 
-Cycles takes a volume that reads a uniform to vary from place to place, and searches it for seconds on each frame.
-EEVEE takes minutes, without a GPU, to compile a displacement that reads one.
+Cycles takes a volume that reads a uniform to vary from place to place, and searches it for seconds on each
+frame. EEVEE takes minutes, without a GPU, to compile a displacement that reads one.
 
 Red, green and blue are the water's colour, and alpha is its clarity. Three lengths ride in the colour's last
 digits, too faint to see.
@@ -9,7 +9,7 @@ digits, too faint to see.
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import cached_property
 
 from bpy.types import Object
 
@@ -20,16 +20,6 @@ from ...lib.nodes import Graph, Socket
 _COLOR_STEPS = 4096
 # A length is stored as its logarithm, from 2 ** -_OCTAVES / 2 to 2 ** _OCTAVES / 2.
 _OCTAVES = 48
-
-
-class Fields(NamedTuple):
-    color: Socket
-    clarity: Socket
-    level: Socket
-    half_size: Socket
-    """In the object's own space."""
-    crest: Socket
-    """No wave reaches higher."""
 
 
 def write(
@@ -43,9 +33,36 @@ def write(
     set_unless_animated(obj, color=(*channels, clarity))
 
 
-def read(graph: Graph) -> Fields:
-    info = graph.shared("ObjectInfo")
-    octaves = (info["Color"] * _COLOR_STEPS).math("FRACTION").scaled(_OCTAVES, -_OCTAVES / 2)
-    across, along, crest = (graph.math("POWER", 2.0, octave) for octave in (octaves.x, octaves.y, octaves.z))
-    level = units.in_metres(graph, info["Location"].z)
-    return Fields(info["Color"], info["Alpha"], level, graph.vector(across, along), crest)
+class ObjectColor:
+    """In a node tree."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+
+    @cached_property
+    def color(self) -> Socket:
+        return self._graph.shared("ObjectInfo")["Color"]
+
+    @cached_property
+    def clarity(self) -> Socket:
+        return self._graph.shared("ObjectInfo")["Alpha"]
+
+    @cached_property
+    def level(self) -> Socket:
+        return units.in_metres(self._graph, self._graph.shared("ObjectInfo")["Location"].z)
+
+    @cached_property
+    def _octaves(self) -> Socket:
+        return (self.color * _COLOR_STEPS).math("FRACTION").scaled(_OCTAVES, -_OCTAVES / 2)
+
+    @property
+    def half_size(self) -> Socket:
+        """In the object's own space."""
+        return self._graph.vector(
+            *(self._graph.math("POWER", 2.0, at) for at in (self._octaves.x, self._octaves.y))
+        )
+
+    @property
+    def crest(self) -> Socket:
+        """No wave reaches higher."""
+        return self._graph.math("POWER", 2.0, self._octaves.z)

@@ -37,9 +37,9 @@ def _shadow_driver(obj: Object) -> FCurve | None:
 
 
 def fit_shadow(obj: Object) -> None:
-    """In Cycles, light must meet the stock water to leave its volume. EEVEE would draw it into every shadow map.
+    """In Cycles, light must meet the stock water to leave its volume. In EEVEE a shadow is only slow.
 
-    A driver tells the two apart, in a baked file too. The user's own material gets no shadow, as it may be opaque.
+    A driver tells the two apart, in a baked file too. The user's own material may be opaque, and casts none.
     """
     if not any(material.has_volume(slot.material) for slot in obj.material_slots):
         release_shadow(obj)

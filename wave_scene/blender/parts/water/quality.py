@@ -63,9 +63,9 @@ def set_specks(obj: Object, settings: WaterSettings) -> None:
     modifier = _modifier(obj)
     for name, value in specks.inputs(settings).items() if modifier else ():
         # A group that the user has edited may lack the input.
-        if name in modifier.node_group.interface.items_tree:
-            if not math.isclose(versions.modifier_input(modifier, name), value, rel_tol=1e-6):
-                versions.set_modifier_input(modifier, name, value)
+        is_there = name in modifier.node_group.interface.items_tree
+        if is_there and not math.isclose(versions.modifier_input(modifier, name), value, rel_tol=1e-6):
+            versions.set_modifier_input(modifier, name, value)
 
 
 def update_twin(obj: Object, settings: WaterSettings) -> None:

@@ -11,7 +11,7 @@ COUNT, FREQUENCY = "Specks", "Speck Frequency"
 # They fill a cube that repeats through the sea, and the camera sees the one around it.
 _CUBE = 6.0
 _MOST = 2600
-_RADII = (0.0007, 0.0032)
+_RADII = (0.0011, 0.0045)
 # Each goes round an orbit of its own.
 _SPEED, _ORBIT_SECONDS = 0.06, 24.0
 # They grow in over this depth, under the lowest trough nearby.
