@@ -6,6 +6,7 @@ from pathlib import Path
 
 import bpy
 import numpy as np
+import pytest
 
 from wave_scene.blender.lib import meshes, versions
 from wave_scene.blender.lib.uniforms import uniform_names
@@ -78,6 +79,35 @@ def render(engine="cycles", size=(64, 36), samples=4):
         return read_picture(bpy.context.scene.render.filepath)
 
 
+def radiance(engine="cycles", size=(64, 36), samples=4, passes=()):
+    """The current frame in linear light. With `passes`, those and the "picture", by name."""
+    scene = bpy.context.scene
+    set_up_render(engine, size, samples)
+    scene.cycles.use_adaptive_sampling = False
+    output = scene.render.image_settings
+    if bpy.app.version >= (5, 0, 0):
+        output.media_type = "MULTI_LAYER_IMAGE" if passes else "IMAGE"
+    output.file_format, output.color_depth = "OPEN_EXR_MULTILAYER" if passes else "OPEN_EXR", "32"
+    with tempfile.TemporaryDirectory() as folder:
+        scene.render.filepath = path = str(Path(folder) / "picture.exr")
+        bpy.ops.render.render(write_still=True)
+        if not passes:
+            return read_picture(path)
+        layers = _read_layers(path)
+    return {"picture": layers["Combined"][..., :3]} | {name: layers[name][..., 0] for name in passes}
+
+
+def _read_layers(path):
+    if hasattr(bpy.utils, "expose_bundled_modules"):
+        bpy.utils.expose_bundled_modules()
+    file, channels = pytest.importorskip("OpenImageIO").ImageInput.open(path), {}
+    while file.seek_subimage(file.current_subimage() + bool(channels), 0):
+        for name, values in zip(file.spec().channelnames, file.read_image().transpose(2, 0, 1), strict=True):
+            channels.setdefault(name.split(".")[-2], []).append(values)
+    file.close()
+    return {name: np.stack(values, axis=-1) for name, values in channels.items()}
+
+
 def appearance(obj):
     """What a frame has made of an object: its pose, its points' attributes, its uniforms and its light."""
     return _appearance(evaluated(obj))
@@ -121,14 +151,26 @@ def exclude(obj, layer=None):
 
 def rendered_layers(first, last=None):
     """What an engine is handed for `last`, in a render from frame `first`: by view layer and object."""
+
+    def read(depsgraph):
+        return {
+            item.object.name: _appearance(item.object)
+            for item in depsgraph.object_instances
+            if not item.is_instance
+        }
+
+    return probed(read, first, last)
+
+
+def probed(read, first, last=None):
+    """What `read` finds in the depsgraph of each view layer of such a render."""
     scene, layers = bpy.context.scene, {}
 
     class Probe(bpy.types.RenderEngine):
         bl_idname = bl_label = "PROBE"
 
         def render(self, depsgraph):
-            shown = (item.object for item in depsgraph.object_instances if not item.is_instance)
-            layers[depsgraph.view_layer.name] = {obj.name: _appearance(obj) for obj in shown}
+            layers[depsgraph.view_layer.name] = read(depsgraph)
 
     with contextlib.ExitStack() as undo:
         bpy.utils.register_class(Probe)

@@ -30,13 +30,18 @@ _SAMPLES = 24
 _SEA = {"viewport_resolution": 32, "render_resolution": 32, "wind_speed": 15, "swell_height": 0.5, "seed": 3}
 _SEA |= {"size": (150, 150)}
 _CONTENTS: tuple[tuple[str, tuple[float, ...], dict[str, Any]], ...] = (
-    ("terrain", (0, 150, 0), {"resolution": 24, "size": 200, "height": 20, "seed": 2}),
+    ("terrain", (0, 150, 0), {"resolution": 24, "size": 200, "height": 20, "seed": 2, "corals": 20}),
     ("water", (0, 0, 0), _SEA),
     *(
         ("water", (0, -200, z), {"kind": kind, "half_count": 4})
         for z, kind in enumerate(("LINEAR", "RADIAL"), 5)
     ),
     ("water", (0, -200, 9), {"kind": "BOBBING", "half_count": 4}),
+    (
+        "water",
+        (0, -200, 20),
+        {"kind": "POOL", "basin": True, "viewport_resolution": 32, "render_resolution": 32},
+    ),
     ("crate", (4, 0, 0), {"half_size": 0.75}),
     ("crate", (4, 0, 8), {"motion": "CLASSIC"}),
     ("lit_cube", (-6, 0, 8), {"specular": 0.5}),

@@ -49,6 +49,11 @@ class Frame:
         self._memos: dict[Hashable, Any] = {}
 
     @property
+    def is_picture(self) -> bool:
+        """Whether it is for a render or a bake. An export sees what renders do, yet is neither."""
+        return self.is_render and self._rendered_number is not None
+
+    @property
     def time(self) -> float:
         return self.number / self.fps
 

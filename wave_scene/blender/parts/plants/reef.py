@@ -49,5 +49,5 @@ def reef_nodes(graph: Graph) -> None:
     pick, size = sower.chance(6), (sower.chance(5) ** 3.0).scaled(1.0, 0.5)
     bounds = [0.0, *accumulate(corals.KINDS.values())]
     for kind, (low, high) in enumerate(pairwise(bounds)):
-        sower.plant(points, kind, pick.above(low) * pick.below(high), size, 0.5)
+        sower.plant(points, kind, pick.above(low) * pick.below(high) * depth.above(_SHALLOWEST), size, 0.5)
     graph.output("Geometry", sower.planted, "Geometry")

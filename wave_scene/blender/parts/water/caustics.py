@@ -17,8 +17,10 @@ _CONTRASTS = ((0.0, 0.0), (0.35, 0.2), (0.9, 0.95), (1.5, 0.85), (3.0, 0.3), (6.
 _FOCAL_STRAY = 0.075
 # Each layer lies at its own angle to the wind, so that their repeats never line up.
 _TURNS = {1: 0.7, 2: -0.3, 3: 0.15}
+# The sun's disc blurs the finest net.
+_SHARPNESS = {1: 0.55, 2: 1.0, 3: 1.0}
 # A slow swirl keeps one layer's repeats apart: its waves to a tile, and its reach in tiles.
-_SWIRL, _SWIRL_REACH = (0.37, 0.29), 0.16
+_SWIRL, _SWIRL_REACH = (0.37, 0.29), 0.11
 
 
 @node_group("Wave Scene Caustic Layer")
@@ -44,13 +46,14 @@ def _layer(graph: Graph) -> None:
 
 def net(site: Site, place: Socket, way: Socket, contrast: Socket, layers: tuple[int, ...]) -> Socket:
     """Brightness over the mean, `way` metres along the light from where it entered the water at `place`."""
-    shared = {"place": place, "way": way, "contrast": contrast}
+    shared = {"place": place, "way": way}
     nets = (
         site.nested(
             _layer,
             phasor=getattr(site, f"phasor_{layer}"),
             wavelength=WAVELENGTHS[layer],
             turn=_TURNS[layer],
+            contrast=contrast * _SHARPNESS[layer],
             **shared,
         ).out
         for layer in layers

@@ -46,7 +46,7 @@ def _weights(graph: Graph, at: Socket, pair: int, corners: list[tuple[list[float
 
 
 def _window(graph: Graph, detail: Socket) -> Socket:
-    """How far out the slots are. A long lens looks far into fine rings, and a lake's mesh is coarse nearby."""
+    """How far out the slots are. A long lens sees fine rings from afar, and a lake is coarse nearby."""
     grazing = graph.shared("NewGeometry")["Incoming"].z.math("ABSOLUTE").math("MAXIMUM", 0.02)
     distance = units.in_metres(graph, graph.shared("CameraData")["View Distance"])
     pixel = uniforms.VIEW.read(graph).pixel_angle * grazing**-0.25
@@ -109,7 +109,7 @@ def ripples(graph: Graph, *words: str) -> None:
         for scale, (cosine, sine) in slots[parity::2]:
             at = downwind * scale
             sample = graph.sharp_image(image, at, scatter) if scatter else graph.image(image, at)
-            # Red and green are the real part of the slope along X and Y; blue and alpha are the imaginary part.
+            # Red and green are the real part of the slope along X and Y; blue and alpha, the imaginary.
             color = sample["Color"] - 0.5
             terms = (color, cosine), (color.z, sine), (sample["Alpha"] - 0.5, sine)
             sums = [

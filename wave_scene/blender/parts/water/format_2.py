@@ -27,7 +27,7 @@ def _migrate_ocean(obj: Object) -> None:
         obj[_EARLIER_COLOR] = obj.color[:]
     optics.write_color(obj, settings, SeaState.of(settings).significant_height)
     optics.fit_shadow(obj)
-    quality.set_specks(obj, settings)
+    quality.set_specks(obj, settings, is_shown=obj.wave_scene.is_baked)
     for scene in scenes:
         startup_file.allow_clear_water(scene)
     matrix = Frame(scenes[0]).matrix(obj) if scenes else obj.matrix_world

@@ -84,7 +84,8 @@ def _sunlight(graph: Graph) -> None:
     net = caustics.net(site, site.place, way, site.caustics * (1.0 - site.cloud), FOCUSING_LAYERS)
     spared = (length - way) * body.is_wet(site)
     restored = body.transmittance(site.extinction, -spared).math("MINIMUM", _MOST_RESTORED)
-    passed = ((1.0 - rise) ** 5.0).scaled(-0.98, 0.98)
+    # The node inverts the index for a face that is met from behind.
+    passed = 1.0 - graph.node("Fresnel", {"IOR": 1 / IOR, "Normal": graph.vector(0.0, 0.0, -1.0)}).out
     shade = graph.attribute(attributes.FOAM)["Fac"].scaled(-_FOAM_SHADE, 1.0)
     graph.output(
         "Shader",

@@ -13,7 +13,7 @@ from . import body, caustics, interface
 from .site import Site
 
 # A ray that is bent in full leaves the screen, or goes behind something, and finds nothing.
-_BEND, _WOBBLE, _EDGE_OF_SCREEN = 0.06, 0.55, 0.12
+_WOBBLE, _EDGE_OF_SCREEN = 0.6, 0.12
 # The share of the bed that is painted, for where a ray still finds nothing.
 _PAINTED, _UNDERSIDE_PAINTED = 0.25, 0.6
 # The water's own light in the mirror from below, over its colour from above, and how that falls downwards.
@@ -29,10 +29,10 @@ _EDGE, _FUNNEL_DEPTH = 0.996, 60_000.0
 
 
 def _bent_normal(site: Site) -> Socket:
-    """Ripples bend the view much, the level surface a little, and neither at the edge of the screen."""
+    """From above, only the waves bend the view, and not at the edge of the screen."""
     from_middle = (site.graph.node("TexCoord")["Window"] - 0.5).math("ABSOLUTE")
     inside = from_middle.x.math("MAXIMUM", from_middle.y).remap(0.5, 0.5 - _EDGE_OF_SCREEN)
-    bend = (site.normal - interface.UP).scaled(_WOBBLE, (interface.UP - site.view) * _BEND)
+    bend = (site.normal - interface.UP) * _WOBBLE
     return site.graph.mix(site.is_below, bend.scaled(inside, site.view).math("NORMALIZE"), site.normal)
 
 

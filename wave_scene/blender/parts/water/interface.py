@@ -84,5 +84,7 @@ def froth(site: Site, normal: Socket) -> Socket:
 def horizon_share(site: Site) -> Socket:
     """Far water can turn into a flat mirror, which shows the world just above the horizon."""
     return (
-        (site.distance / site.horizon_fade).smooth(0.05, 1.0) * site.is_above * site.horizon_fade.above(0.0)
+        (site.distance / site.horizon_fade).math("MINIMUM", 1.0)
+        * site.is_above
+        * site.horizon_fade.above(0.0)
     )

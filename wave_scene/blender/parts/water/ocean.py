@@ -54,6 +54,7 @@ def animate(obj: Object, surface: OceanSurface, frame: Frame) -> None:
         contact.disturb(sheet, layout, sea, group.batch, group.poses)
     _write_mesh(mesh, surface, layout, sheet)
     _write_uniforms(obj, sea, pixel_angle(frame))
+    quality.set_specks(obj, surface.settings, is_shown=frame.is_picture)
     optics.write_color(obj, surface.settings, sea.state.significant_height)
 
 

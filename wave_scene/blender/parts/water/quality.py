@@ -59,9 +59,9 @@ def _copy_materials(obj: Object, mesh: Mesh) -> None:
             mesh.materials.append(material)
 
 
-def set_specks(obj: Object, settings: WaterSettings) -> None:
+def set_specks(obj: Object, settings: WaterSettings, *, is_shown: bool) -> None:
     modifier = _modifier(obj)
-    for name, value in specks.inputs(settings).items() if modifier else ():
+    for name, value in specks.inputs(settings, is_shown=is_shown).items() if modifier else ():
         # A group that the user has edited may lack the input.
         is_there = name in modifier.node_group.interface.items_tree
         if is_there and not math.isclose(versions.modifier_input(modifier, name), value, rel_tol=1e-6):
@@ -73,7 +73,6 @@ def update_twin(obj: Object, settings: WaterSettings) -> None:
     twin, shape = render_twin(obj), topology.shape_of(settings, for_render=True)
     if twin is None or obj.mode == "EDIT":
         return
-    set_specks(obj, settings)
     mesh, keys = twin.data, obj.data.shape_keys
     _copy_materials(obj, mesh)
     added = topology.added_to(obj, topology.shape_of(settings), shape)

@@ -64,7 +64,10 @@ class Readings(Site):
         self.depth = (shallows.x + self.elevation).math("MAXIMUM", 0.0)
         self.hull = graph.attribute(attributes.HULL)["Fac"]
         self.is_in_hull = self.hull.below(0.0)
-        self.is_casing = self.offset.z.below(0.0) * (self.geometry("True Normal").z * self.side).below(0.3)
+        is_sunk = self.elevation.below(uniforms.SEA.read(graph).significant_height.scaled(-3.0, -0.05))
+        faces_down = (self.geometry("True Normal").z * self.side).below(0.3)
+        # EEVEE leaves the rim unfolded, as part of the surface.
+        self.is_casing = self.offset.z.below(0.0) * faces_down.math("MAXIMUM", is_sunk)
 
     def _read_weather(self) -> None:
         sea, timing = uniforms.SEA.read(self.graph), uniforms.CLOCK.read(self.graph)

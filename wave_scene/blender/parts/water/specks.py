@@ -18,9 +18,9 @@ _SPEED, _ORBIT_SECONDS = 0.06, 24.0
 _FADE = 0.6
 
 
-def inputs(settings: WaterSettings) -> dict[str, float]:
+def inputs(settings: WaterSettings, *, is_shown: bool) -> dict[str, float]:
     frequency = float(looped_frequency(math.tau / _ORBIT_SECONDS, settings.loop_seconds))
-    return {COUNT: _MOST * (settings.kind == "OCEAN"), FREQUENCY: frequency}
+    return {COUNT: _MOST * (is_shown and settings.kind == "OCEAN"), FREQUENCY: frequency}
 
 
 def around_camera(graph: Graph, surface: Socket) -> Socket:
@@ -66,4 +66,6 @@ def around_camera(graph: Graph, surface: Socket) -> Socket:
     )
     radius = moved((place + graph.vector(size, 0.0)) / metres, to_own).math("DISTANCE", local)
     points = graph.node("GeometryNodePoints", {"Count": count, "Position": local, "Radius": radius}).out
-    return graph.node("GeometryNodeSwitch", {"Switch": (dive * count).above(0.0), "True": points}).out
+    return graph.node(
+        "GeometryNodeSwitch", {"Switch": (dive * count).above(0.0), "True": points}, input_type="GEOMETRY"
+    ).out
