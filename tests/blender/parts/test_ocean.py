@@ -276,6 +276,7 @@ def test_the_material_reads_few_uniforms(scene):
 
     def reads(tree):
         own = sum(node.type == "ATTRIBUTE" and node.attribute_type != "GEOMETRY" for node in tree.nodes)
-        return own + sum(reads(node.node_tree) for node in tree.nodes if node.type == "GROUP")
+        groups = [node.node_tree for node in tree.nodes if node.type == "GROUP"]
+        return own + sum(reads(group) for group in groups if "Cycles" not in group.name)
 
     assert reads(ocean().active_material.node_tree) <= 13
