@@ -171,6 +171,8 @@ def probed(read, first, last=None):
 
         def render(self, depsgraph):
             layers[depsgraph.view_layer.name] = read(depsgraph)
+            # After another engine's render, Blender crashes as it saves a picture that was never begun.
+            self.end_result(self.begin_result(0, 0, 1, 1))
 
     with contextlib.ExitStack() as undo:
         bpy.utils.register_class(Probe)

@@ -53,6 +53,8 @@ paint.pixels[:4] = (0.5, 0.5, 0.5, 1.0)
 add("water", (0, -200, 5), kind="LINEAR", half_count=4, murk=1).name = "Water B"
 water = add("water", viewport_resolution=32, render_resolution=32, seed=3, loop_seconds=5)
 key(water.wave_scene.water, "wind_speed", 12, 15)
+key(water.wave_scene.water, "clarity", 1, 2)
+key(water.wave_scene.water, "color", (0.002, 0.02, 0.05), (0.002, 0.1, 0.05))
 group_input(water, "Foam Color").default_value = (1, 0, 0, 1)
 add("water", (0, -200, 9), kind="RADIAL", half_count=4)
 add("crate", (4, 0, 0))

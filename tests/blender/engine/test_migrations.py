@@ -11,7 +11,7 @@ import bpy
 import numpy as np
 import pytest
 from farm import SCRIPTS
-from helpers import add, world_points
+from helpers import add, add_camera, evaluated, radiance, world_points
 
 import wave_scene
 from tools.stored_files import FOLDER
@@ -19,6 +19,7 @@ from wave_scene.blender.engine.problems import problem_of
 from wave_scene.blender.engine.roster import scene_objects
 from wave_scene.blender.lib import stock
 from wave_scene.blender.lib.datablocks import key_of
+from wave_scene.blender.lib.nodes import new_material
 from wave_scene.blender.lib.tree_digest import digest
 from wave_scene.blender.output.bake import state
 from wave_scene.blender.output.render.job import blender_command
@@ -155,6 +156,7 @@ def test_an_edited_material_gains_the_new_group(folder):
     assert ocean_node().inputs["Bed Color"].links[0].from_node.name == "My Tint"
     assert ocean_node().inputs["Ripples"].default_value == 2.5 and ocean_node().outputs[0].is_linked
     assert is_as_new(ocean_node().node_tree) and not stock.held_back()
+    assert ocean_node().outputs["Cycles Volume"].is_linked
 
 
 def change_the_foam():
@@ -167,8 +169,11 @@ def test_an_edited_group_stays_until_the_user_takes_the_new_one(folder):
     foam, water = group("Wave Scene Foam"), bpy.data.objects["Water"]
     assert foam.nodes["Mine"].inputs[2].default_value == pytest.approx(0.123)
     # The ocean's other old groups stay with it, and so do the materials that share its haze.
-    tied = ("Foam", "Ocean", "Ripples", "Haze", "Stone", "Basin Water", "Crate")
-    assert {key_of(block) for block in stock.held_back()} == {f"Wave Scene {name}" for name in tied}
+    tied = ("Foam", "Ocean", "Ripples", "Ripple Layer", "Haze", "Stone", "Basin Water", "Crate")
+    assert {key_of(block) for block in stock.held_back()} == {
+        "Terrain",
+        *(f"Wave Scene {name}" for name in tied),
+    }
     assert foam in [getattr(node, "node_tree", None) for node in ocean_node().node_tree.nodes]
 
     assert bpy.ops.wave_scene.use_new_nodes() == {"FINISHED"}
@@ -190,9 +195,55 @@ def test_what_is_appended_or_linked_is_converted(folder, link):
     water, sky = wanted.objects
     assert water.wave_scene.format_version == BLEND_FORMAT
     tree = ocean_node().node_tree
-    assert is_as_new(tree) and bool(tree.library) == link
+    # A linked tree cannot use the groups and textures that its own file lacks.
+    assert is_as_new(tree) != link and bool(tree.library) == link
     assert all(bool(node.node_tree.library) == link for node in tree.nodes if node.type == "GROUP")
     assert "'Zenith' is in use" in problem_of(sky)
+
+
+def test_linked_water_is_clear_once_its_own_file_is_saved_again(folder):
+    open_file(folder / "shot.blend")
+    bpy.ops.wm.save_mainfile()
+    bpy.ops.wm.read_homefile(use_empty=True)
+    with bpy.data.libraries.load(str(folder / "shot.blend"), link=True) as (_, wanted):
+        wanted.objects = ["Water"]
+    assert is_as_new(ocean_node().node_tree)
+
+
+def seen_through(height):
+    """What is left of a white lamp 4 m down."""
+    bpy.ops.mesh.primitive_plane_add(size=8, location=(0, -20, height - 4))
+    bpy.context.object.data.materials.append(new_material("Lamp", lambda graph: graph.node("Emission").out))
+    add_camera((0, -20, height + 6), (0, -20, 0), lens=400)
+    return np.median(radiance(size=(24, 24), samples=16), axis=(0, 1))
+
+
+@pytest.mark.parametrize("name", ["shot.blend", "baked.blend"])
+def test_old_water_is_clear_and_a_bake_needs_no_add_on_for_that(folder, name):
+    scene = open_file(folder / name)
+    assert scene.eevee.use_raytracing
+    scene.frame_set(1)
+    height = scene.objects["Water"].wave_scene.water_surface([(0, -20)])[0][0]
+    if state.is_baked(scene):
+        bpy.ops.wm.save_mainfile()
+        wave_scene.unregister()
+        scene = open_file(folder / name)
+    try:
+        for obj in scene.objects:
+            obj.hide_render |= obj.name != "Water"
+        scene.world = None
+        assert seen_through(height) == pytest.approx(
+            0.98 * np.exp(-4 * np.array([0.34, 0.057, 0.009])), rel=0.1
+        )
+    finally:
+        wave_scene.register()
+
+
+def test_an_old_bake_keeps_its_keyframed_clarity_and_colour(folder):
+    scene = open_file(folder / "baked.blend")
+    for number, color in ((3, (0.002, 0.1, 0.05, 2.0)), (1, (0.002, 0.02, 0.05, 1.0))):
+        scene.frame_set(number)
+        assert evaluated(scene.objects["Water"]).color[:] == pytest.approx(color, abs=3e-4)
 
 
 def test_a_bake_plays_as_it_did_and_is_not_stale(folder):

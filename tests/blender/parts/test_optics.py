@@ -5,10 +5,21 @@ import math
 import bpy
 import numpy as np
 import pytest
-from helpers import add, add_camera, probed, radiance, set_up_render, world_points
+from helpers import (
+    add,
+    add_camera,
+    keyframe,
+    probed,
+    put_in_collection,
+    radiance,
+    rendered,
+    set_up_render,
+    world_points,
+)
 
 from wave_scene.blender.lib import versions
 from wave_scene.blender.lib.nodes import Graph, new_material
+from wave_scene.blender.parts.water import submerged
 
 IOR = 1.333
 POPE_AND_FRY = np.array([0.34, 0.057, 0.009])
@@ -93,6 +104,44 @@ def test_each_colour_fades_at_the_rate_of_pure_water(scene, kind, height):
     lamp.location.z = -10
     far = radiance(size=(16, 16), samples=64).mean(axis=(0, 1))
     assert np.log(near / far) / 8 == pytest.approx(POPE_AND_FRY, rel=0.04, abs=3e-4)
+
+
+def test_clarity_scales_the_rates_at_any_unit_scale_and_in_a_bake(scene, tmp_path):
+    scene.unit_settings.scale_length, scene.frame_end = 0.01, 2
+    sea = flat_water("OCEAN")
+    keyframe(sea.wave_scene.water, "clarity", {1: 1, 2: 4})
+    plane((0, 0, -500), 30)
+    look_down(100, lens=2000)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "sea.blend"))
+    bpy.ops.wave_scene.bake()
+    for number, clarity in ((2, 4), (1, 1)):
+        scene.frame_set(number)
+        found = radiance(size=(8, 8), samples=64).mean(axis=(0, 1))
+        assert found == pytest.approx(0.98 * np.exp(-5 * POPE_AND_FRY / clarity), rel=0.02)
+
+
+@pytest.mark.parametrize("what", ["mesh", "instance", "sunk floater", "keyframed"])
+def test_rays_go_down_only_near_what_is_there_and_the_picture_is_the_same(scene, monkeypatch, what):
+    sea, lamp = water(wind_speed=5, depth=40), plane((300, 20, -25), 12)
+    if what == "instance":
+        holder = bpy.data.objects.new("Instance", None)
+        holder.instance_type, holder.instance_collection = "COLLECTION", put_in_collection(lamp)
+        scene.collection.children.unlink(holder.instance_collection)
+        scene.collection.objects.link(holder)
+    elif what == "sunk floater":
+        lamp.modifiers.new("Thick", "SOLIDIFY").thickness, lamp.location.z = 1, 30
+        bpy.ops.wave_scene.make_float(density=3000)
+    elif what == "keyframed":
+        keyframe(lamp, "location", {1: 300, 2: -900}, index=0)
+        scene.frame_set(2)
+        scene.frame_current = 1
+    add_camera((300, -25, 25), (300, 0, 0), lens=20)
+    culled = radiance(size=(24, 24), samples=32)[..., 2]
+    assert not any(sea["wave_submerged"])
+    assert any(rendered(1)["Water"]["wave_submerged"]) == (what != "sunk floater")
+    monkeypatch.setattr(submerged, "_MOST_OBJECTS", 0)
+    whole = radiance(size=(24, 24), samples=32)[..., 2]
+    assert 0.005 < culled.mean() == pytest.approx(whole.mean(), rel=0.02)
 
 
 def test_the_surface_mirrors_2_percent_from_straight_above(scene):

@@ -115,6 +115,13 @@ def before_render(frame: Frame) -> None:
                     part.before_render(obj)
 
 
+def after_render(frame: Frame) -> None:
+    with quietly():
+        for part in registry.parts:
+            for obj in frame.live(part):
+                part.after_render(obj)
+
+
 def add(part: Part[Any], scene: Scene, *arguments: Any) -> Object:
     """`Part.create`, with the other parts that act on the new object."""
     obj = part.create(scene, *arguments)

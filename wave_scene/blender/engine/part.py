@@ -123,6 +123,9 @@ class Part(Generic[Settings]):
     def before_render(self, obj: Object) -> None:
         """Catch up with what only a render shows. Scripts can edit a mesh with no update to tell of it."""
 
+    def after_render(self, obj: Object) -> None:
+        """Take back what frames wrote that holds only within a render."""
+
     # Within a frame.
 
     def inputs(self, obj: Object, frame: Frame) -> Iterable[Input]:

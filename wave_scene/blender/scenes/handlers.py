@@ -187,6 +187,11 @@ def _on_render_end(*_arguments: Any) -> None:
     _rendered_number = None
 
 
+@persistent
+def _on_render_over(scene: Scene, *_arguments: Any) -> None:
+    despite_drawing(lambda: editing.after_render(Frame(scene)))
+
+
 def _subscribe() -> None:
     """Blender reports no update for Use for Rendering, or a layer's first showing. A load unsubscribes."""
     bpy.msgbus.clear_by_owner(_subscribe)
@@ -229,6 +234,7 @@ HANDLERS = (
     ("render_init", _on_render_start),
     ("render_pre", _on_render_frame),
     *((event, _on_render_end) for event in ("render_post", "render_complete", "render_cancel")),
+    *((event, _on_render_over) for event in ("render_complete", "render_cancel")),
     ("load_post", _on_load),
     *((event, _on_import) for event in versions.IMPORT_EVENTS),
     *((event, _on_replaced_data) for event in ("undo_post", "redo_post")),

@@ -1,9 +1,8 @@
-"""Darkens what the sea has wetted, and grows reefs on what lies under it."""
+"""Darkens what water has wetted, and what lies deep in the sea."""
 
 from bpy.types import Object
 
 from ..lib import units
-from ..lib.datablocks import texture
 from ..lib.nodes import Graph, Socket
 from ..lib.stock import node_group
 from ..lib.uniforms import Uniform
@@ -13,9 +12,6 @@ _WATERLINE = Uniform("wave_waterline", level=1, wash=1, has_water=1, is_fresh=1)
 _FADING_BED, DEEPEST_BED = 2.0, 27.0
 # A diver sees it again from this far down.
 _DIVE = 3.0
-# Under water a film of algae takes the red out of sand.
-_SUNKEN = (0.42, 0.82, 0.88)
-_WEED, _CORAL = (0.07, 0.1, 0.05), (0.8, 0.5, 0.26)
 
 
 def set_waterline(obj: Object, level: float | None, wash: float = 0.0, *, is_fresh: bool = False) -> None:
@@ -38,34 +34,20 @@ def bed_in_sight(depth: Socket, viewer_height: Socket | None = None) -> Socket:
     return share.math("MAXIMUM", viewer_height.remap(0.0, -_DIVE)) if viewer_height else share
 
 
-def _reefs(graph: Graph, position: Socket, depth: Socket) -> Socket:
-    """A tint: patches of weed and coral, which keep out of the wash."""
-    image = texture("foam.png", is_data=True)
-    fine, heads, reefs = (graph.image(image, position / metres)["Color"] for metres in (5.3, 37.0, 210.0))
-    growth = reefs.dot((0.0, 0.7, 0.8)) + heads.y * 0.75 + fine.y * 0.3
-    is_reef = growth.smooth(1.39, 1.47) * depth.remap(0.7, 1.8)
-    return graph.mix(is_reef, (1.0, 1.0, 1.0), graph.mix(heads.x * fine.x.smooth(0.8, 0.2), _WEED, _CORAL))
-
-
 @node_group("Wave Scene Wetness", version=3)
 def wetness(graph: Graph) -> None:
-    """Inputs and outputs: Color and Roughness."""
+    """Inputs and outputs: Color and Roughness. Sea Depth is 0 or less in air and in a lake."""
     color = graph.input("Color", "Color", 0.5)
     roughness = graph.input("Roughness", default=0.8)
-    reefs = graph.input(
-        "Reefs", default=1.0, min_value=0.0, max_value=1.0, description="Weed and coral on the bed"
-    )
     waterline = _WATERLINE.read(graph)
     position = units.in_metres(graph, graph.node("NewGeometry")["Position"])
     height = position.z - waterline.level
     wash = waterline.wash + 0.02
     ragged = graph.node("TexNoise", {"Vector": position, "Scale": 0.12 / wash, "Detail": 1.0}).out
     wet = (height / wash - ragged * 0.8).smooth(0.55, 0.8, 1.0, 0.0) * waterline.has_water
-    depth = -height * waterline.has_water
-    tint = graph.mix(reefs * (1.0 - waterline.is_fresh), (1.0, 1.0, 1.0), _reefs(graph, position, depth))
-    darkening = graph.mix(wet, (1.0, 1.0, 1.0), graph.mix(height.smooth(-0.7, 0.0), _SUNKEN, (0.5, 0.5, 0.5)))
-    darkening = darkening * bed_in_sight(
-        depth * (1.0 - waterline.is_fresh), camera_height(graph, waterline.level)
-    )
-    graph.output("Color", color * tint * darkening, "Color")
+    sea_depth = -height * waterline.has_water * (1.0 - waterline.is_fresh)
+    darkening = graph.mix(wet, 1.0, height.smooth(-0.5, 0.0, 0.8, 0.5))
+    darkening = darkening * bed_in_sight(sea_depth, camera_height(graph, waterline.level))
+    graph.output("Color", color * darkening, "Color")
     graph.output("Roughness", graph.mix(wet * height.smooth(-0.2, 0.0), roughness, 0.22))
+    graph.output("Sea Depth", sea_depth)

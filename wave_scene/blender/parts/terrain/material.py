@@ -13,6 +13,7 @@ from ...lib.nodes import Graph, Socket, new_material
 from ...world.haze import with_haze
 from ...world.wetness import wetness
 from . import blends, tiles
+from .sea_floor import sea_floor
 
 ATLAS = "terrain_tiles.png"
 TYPE_MAP_SIZE = 1024
@@ -115,7 +116,7 @@ def _chosen(material: Material) -> tuple[NodeTree, Image | None]:
     return group or blends.natural(tiles.BUNDLED), _shown_map(material)
 
 
-@stock.material(_KEY, recall=_chosen)
+@stock.material(_KEY, version=2, recall=_chosen)
 def _surface(graph: Graph, blend: NodeTree, type_map: Image | None) -> Socket:
     painted = graph.image(type_map, graph.node("TexCoord")["UV"], extension="EXTEND", name=_TYPE_NODE)
     # Texture Paint paints on the active image.
@@ -128,7 +129,7 @@ def _surface(graph: Graph, blend: NodeTree, type_map: Image | None) -> Socket:
 def _lit(graph: Graph, color: Socket, roughness: Any, normal: Socket) -> Socket:
     wet = graph.group(wetness(), {"Color": color, "Roughness": roughness})
     inputs = {
-        "Base Color": wet["Color"],
+        "Base Color": graph.group(sea_floor(), {"Color": wet["Color"], "Sea Depth": wet["Sea Depth"]}).out,
         "Roughness": wet["Roughness"],
         "Normal": normal,
         # Dry ground has no sheen, even at a grazing angle.

@@ -19,6 +19,8 @@ _FOCAL_STRAY = 0.075
 _TURNS = {1: 0.7, 2: -0.3, 3: 0.15}
 # The sun's disc blurs the finest net.
 _SHARPNESS = {1: 0.55, 2: 1.0, 3: 1.0}
+# A net too fine for the picture would only be noise.
+_PIXELS_PER_WAVE = (2.0, 7.0)
 # A slow swirl keeps one layer's repeats apart: its waves to a tile, and its reach in tiles.
 _SWIRL, _SWIRL_REACH = (0.37, 0.29), 0.11
 
@@ -41,12 +43,15 @@ def _layer(graph: Graph) -> None:
         site.way * site.phasor.math("LENGTH") * ((1 - 1 / IOR) / _FOCAL_STRAY / farthest / site.wavelength)
     )
     strength = graph.table(focus, [(place / farthest, [value] * 4) for place, value in _CONTRASTS])["Alpha"]
-    graph.output("Light", (root * root).scaled(CAUSTIC_PEAK, -1.0).scaled(strength * site.contrast, 1.0))
+    shown = (site.wavelength / site.footprint).remap(*_PIXELS_PER_WAVE)
+    graph.output(
+        "Light", (root * root).scaled(CAUSTIC_PEAK, -1.0).scaled(strength * site.contrast * shown, 1.0)
+    )
 
 
 def net(site: Site, place: Socket, way: Socket, contrast: Socket, layers: tuple[int, ...]) -> Socket:
     """Brightness over the mean, `way` metres along the light from where it entered the water at `place`."""
-    shared = {"place": place, "way": way}
+    shared = {"place": place, "way": way, "footprint": site.distance * site.pixel_angle}
     nets = (
         site.nested(
             _layer,

@@ -86,37 +86,43 @@ def _scales(graph: Graph, window: Socket) -> list[Socket]:
     return [three.x, three.y, three.z, table["Alpha"]]
 
 
+@node_group("Wave Scene Ripple Layer", version=2)
+def _layer(graph: Graph, *words: str) -> None:
+    """With the word "Cycles" it filters the texture, which in EEVEE would blur it."""
+    image, at = texture("ripples.png", is_data=True), graph.input("Place", "Vector")
+    sample = (
+        graph.image(image, at) if words else graph.sharp_image(image, at, graph.input("Scatter", "Vector"))
+    )
+    # Red and green are the real part of the slope along X and Y; blue and alpha are the imaginary part.
+    real = sample["Color"] - 0.5
+    imaginary = graph.vector(real.z, sample["Alpha"] - 0.5)
+    graph.output("Slope", real.scaled(graph.input("Cosine"), imaginary * graph.input("Sine")), "Vector")
+
+
 @node_group("Wave Scene Ripples", version=3)
 def ripples(graph: Graph, *words: str) -> None:
-    """Outputs: the slope, and the mean square slope that is in it and that is too fine to be in it.
-
-    With the word "Cycles" it filters the texture, which in EEVEE would blur it.
-    """
+    """Outputs: the slope, and the mean square slope that is in it and that is too fine to be in it."""
     place, detail = graph.input("Place", "Vector"), graph.input("Detail")
     gain, strength = graph.input("Gain"), graph.input("Strength")
-    view, image = uniforms.VIEW.read(graph), texture("ripples.png", is_data=True)
+    view = uniforms.VIEW.read(graph)
     octave = _window(graph, detail)
     window, mesh = (at.scaled(1 / _SPAN, -_FIRST / _SPAN) for at in (octave, octave.math("MINIMUM", detail)))
     slots = list(zip(_scales(graph, window), _phasors(graph, window, mesh, strength, gain), strict=True))
-    scatter = (
-        None if words else graph.node("TexWhiteNoise", {"Vector": place}, noise_dimensions="2D")["Color"]
+    layer = _layer(*words)
+    noise = (
+        {}
+        if words
+        else {"Scatter": graph.node("TexWhiteNoise", {"Vector": place}, noise_dimensions="2D")["Color"]}
     )
 
     slopes = []
     for parity, heading in enumerate((view.even_heading, view.odd_heading)):
         downwind = _turned(graph, place, -heading)
-        sums: list[Socket] = []
-        for scale, (cosine, sine) in slots[parity::2]:
-            at = downwind * scale
-            sample = graph.sharp_image(image, at, scatter) if scatter else graph.image(image, at)
-            # Red and green are the real part of the slope along X and Y; blue and alpha, the imaginary.
-            color = sample["Color"] - 0.5
-            terms = (color, cosine), (color.z, sine), (sample["Alpha"] - 0.5, sine)
-            sums = [
-                value.scaled(factor, sums[index]) if sums else value * factor
-                for index, (value, factor) in enumerate(terms)
-            ]
-        slopes.append(_turned(graph, sums[0] + graph.vector(sums[1], sums[2]), heading))
+        first, second = (
+            graph.group(layer, {"Place": downwind * scale, "Cosine": cosine, "Sine": sine} | noise).out
+            for scale, (cosine, sine) in slots[parity::2]
+        )
+        slopes.append(_turned(graph, first + second, heading))
     graph.output("Slope", (slopes[0] + slopes[1]) * (TEXTURE_RANGE, TEXTURE_RANGE, 0.0), "Vector")
 
     finest = view.finest_variance * strength * strength
@@ -128,6 +134,7 @@ def ripples(graph: Graph, *words: str) -> None:
     )
     # For the caustics, which must not read these uniforms again.
     graph.output("Heading", view.even_heading)
+    graph.output("Pixel Angle", view.pixel_angle)
     for layer in FOCUSING_LAYERS:
         pair = uniforms.LAYERS[layer // 2].read(graph)
         graph.output(f"Phasor {layer}", pair.odd if layer % 2 else pair.even, "Vector")

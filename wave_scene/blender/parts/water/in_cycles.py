@@ -10,7 +10,7 @@ from ...lib.nodes import Graph, Socket
 from ...lib.stock import node_group
 from ...world.haze import with_haze
 from ...world.wetness import DEEPEST_BED, bed_in_sight, camera_height
-from . import attributes, body, caustics, interface
+from . import attributes, body, caustics, interface, uniforms
 from .detail import FOCUSING_LAYERS
 from .foam import foam_texture, may_have_foam
 from .site import Site
@@ -18,7 +18,7 @@ from .site import Site
 # Of light from the whole sky.
 _DIFFUSE_REFLECTANCE = 0.066
 _FOAM_SHADE = 0.6
-# Nothing can be made out in deep water that is this far and this sidelong, so all rays go to the mirror.
+# Nothing can be made out in deep water that is this far and this sidelong.
 _FARTHEST_LOOK, _LOWEST_LOOK = 60.0, 0.2
 # A low sun's shadow ray has lost so much red that it cannot all be given back.
 _MOST_RESTORED = 16.0
@@ -33,13 +33,10 @@ def _water(graph: Graph) -> None:
     site = Site(graph)
     facet = site.nested(interface.facet)
     normal, passed = facet["Normal"], 1.0 - facet["Reflectance"]
-    sidelong = site.view.z.scaled(-1 / _LOWEST_LOOK, 1.5)
-    unseen = sidelong.math("MINIMUM", site.distance.scaled(1 / _FARTHEST_LOOK, -0.5))
-    opaque = unseen.math("MINIMUM", site.depth - DEEPEST_BED).math("MINIMUM", site.is_above)
     rough = {"roughness": facet["Roughness"], "normal": normal}
     water = graph.add_shaders(
         site.bsdf("Anisotropic", facet["Reflectance"], **rough),
-        graph.mix(opaque, site.bsdf("Refraction", passed, ior=IOR, **rough), None),
+        graph.mix(site.opacity, site.bsdf("Refraction", passed, ior=IOR, **rough), None),
         interface.upwelling(
             site, normal, site.water.color.scaled(site.veil, site.bubbles) * (passed * site.is_above)
         ),
@@ -49,10 +46,25 @@ def _water(graph: Graph) -> None:
     graph.output("Normal", normal, "Vector")
 
 
+def _opacity(site: Site) -> Socket:
+    """1 where nothing is to be seen in the water, so that all rays go to the mirror."""
+    submerged = uniforms.SUBMERGED.read(site.graph)
+    outside = ((site.position - submerged.centre) / submerged.reach).math("ABSOLUTE")
+    sidelong = site.view.z.scaled(-1 / _LOWEST_LOOK, 1.5).math(
+        "MINIMUM", site.distance.scaled(1 / _FARTHEST_LOOK, -0.5)
+    )
+    is_empty = outside.x.math("MAXIMUM", outside.y).above(1.0)
+    return (
+        sidelong.math("MAXIMUM", is_empty)
+        .math("MINIMUM", site.depth - DEEPEST_BED)
+        .math("MINIMUM", site.is_above)
+    )
+
+
 def _seen(site: Site) -> Socket:
-    graph = site.graph
-    plain = site.nested(_water, bubbles=0.0).out
-    stirred = site.nested(_water, slope=site.slope + site.nested(interface.hull_rings).out)
+    graph, opacity = site.graph, _opacity(site)
+    plain = site.nested(_water, opacity=opacity, bubbles=0.0).out
+    stirred = site.nested(_water, opacity=opacity, slope=site.slope + site.nested(interface.hull_rings).out)
     underside = site.bsdf("Translucent", site.foam_color * interface.FOAM_TRANSLUCENCY)
     foamy = graph.mix(
         site.cover, stirred.out, graph.mix(site.is_below, interface.froth(site, stirred["Normal"]), underside)

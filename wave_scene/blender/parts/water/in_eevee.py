@@ -40,7 +40,7 @@ def _net_on_bed(site: Site) -> Socket:
     ray = site.slope.scaled(1 - 1 / IOR, caustics.bent_ray(site.view))
     on_bed = site.place - ray * (site.depth / ray.z) * (1.0, 1.0, 0.0)
     contrast = site.caustics * site.cloud.scaled(-_CAUSTIC_CONTRAST, _CAUSTIC_CONTRAST)
-    return caustics.net(site, on_bed, site.depth * 1.15, contrast * site.distance.remap(120.0, 40.0), (2, 3))
+    return caustics.net(site, on_bed, site.depth * 1.15, contrast, (2, 3))
 
 
 @node_group("Wave Scene EEVEE Depths")

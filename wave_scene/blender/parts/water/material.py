@@ -4,7 +4,7 @@ from bpy.types import Material
 
 from ...lib import stock
 from ...lib.datablocks import key_of
-from ...lib.nodes import Graph
+from ...lib.nodes import Graph, Node
 from ...lib.stock import node_group
 from ...world.passes import FOAM, WATER_DEPTH
 from . import in_cycles, in_eevee
@@ -33,8 +33,8 @@ def _ocean(graph: Graph) -> None:
         graph.node("OutputAOV", {"Value": value * is_water}, aov_name=name)
 
 
-def _outputs(graph: Graph, inputs: dict[str, object]) -> None:
-    water = graph.group(_ocean(), inputs)
+def add_outputs(water: Node) -> None:
+    graph = water.graph
     for target, prefix in (("EEVEE", ""), ("CYCLES", "Cycles ")):
         links = {
             "Surface": f"{prefix}Shader",
@@ -51,12 +51,12 @@ def _outputs(graph: Graph, inputs: dict[str, object]) -> None:
 
 @stock.material(_KEY, version=2, needs=_NEEDS, diffuse_color=(0.02, 0.14, 0.25, 1.0), roughness=0.15)
 def ocean_material(graph: Graph) -> None:
-    _outputs(graph, {})
+    add_outputs(graph.group(_ocean()))
 
 
 @stock.material("Wave Scene Pool", needs=_NEEDS, diffuse_color=(0.1, 0.45, 0.6, 1.0), roughness=0.1)
 def pool_material(graph: Graph) -> None:
-    _outputs(graph, {"Floor": 0.0, "Bed Color": (0.45, 0.62, 0.7)})
+    add_outputs(graph.group(_ocean(), {"Floor": 0.0, "Bed Color": (0.45, 0.62, 0.7)}))
 
 
 def has_volume(material: Material | None) -> bool:

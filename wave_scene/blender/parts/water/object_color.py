@@ -66,3 +66,10 @@ class ObjectColor:
     def crest(self) -> Socket:
         """No wave reaches higher."""
         return self._graph.math("POWER", 2.0, self._octaves.z)
+
+
+def recolored(obj: Object, channel: int, value: float) -> float:
+    """`value` for a channel of the colour, with the length that rides in it now."""
+    if channel == 3:
+        return value
+    return (math.floor(value * _COLOR_STEPS) + obj.color[channel] * _COLOR_STEPS % 1) / _COLOR_STEPS

@@ -23,7 +23,7 @@ from ...world.bodies import buoyancy
 from ...world.ground import Ground
 from ...world.lod_center import pixel_angle
 from ...world.wetness import set_waterline
-from . import attributes, material, optics, quality, uniforms
+from . import attributes, material, optics, quality, submerged, uniforms
 from .surfaces import OceanSurface
 
 _HIGHEST_LAND = 80.0
@@ -54,6 +54,14 @@ def animate(obj: Object, surface: OceanSurface, frame: Frame) -> None:
         contact.disturb(sheet, layout, sea, group.batch, group.poses)
     _write_mesh(mesh, surface, layout, sheet)
     _write_uniforms(obj, sea, pixel_angle(frame))
+    if (
+        frame.is_picture
+        and frame.depsgraph.mode == "RENDER"
+        and not (group and group.batch.bodies.sinks.any())
+    ):
+        submerged.look_where_needed(obj, sea.level + sea.state.significant_height, frame)
+    else:
+        submerged.look_everywhere(obj)
     quality.set_specks(obj, surface.settings, is_shown=frame.is_picture)
     optics.write_color(obj, surface.settings, sea.state.significant_height)
 

@@ -12,7 +12,7 @@ from ...engine.frame import Frame
 from ...engine.part import Input, Part, Phase
 from ...lib import meshes, startup_file
 from ...world import ground, water
-from . import basin, classic, ocean, optics, quality, topology
+from . import basin, classic, ocean, optics, quality, submerged, topology
 from .surfaces import ClassicSurface, OceanSurface, named
 
 
@@ -61,6 +61,10 @@ class Water(Part[WaterSettings], water.Water):
         if self.is_ocean(obj) and not obj.data.library:
             quality.update_twin(obj, self.built(obj))
             optics.fit_shadow(obj)
+
+    def after_render(self, obj: Object) -> None:
+        if self.is_ocean(obj):
+            submerged.look_everywhere(obj)
 
     def inputs(self, obj: Object, frame: Frame) -> Iterable[Input]:
         bed, followed = named(obj, "terrain", frame), named(obj, "follow", frame)

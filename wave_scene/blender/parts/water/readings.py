@@ -112,5 +112,12 @@ class Readings(Site):
     def ripples(self, *words: str) -> dict[str, Socket]:
         """Values for `nested`."""
         node = self.graph.group(ripples(*words), self._where | {"Strength": self._strength})
-        names = ("Slope", "Seen", "Unseen", "Heading", *(f"Phasor {layer}" for layer in FOCUSING_LAYERS))
+        names = (
+            "Slope",
+            "Seen",
+            "Unseen",
+            "Heading",
+            "Pixel Angle",
+            *(f"Phasor {layer}" for layer in FOCUSING_LAYERS),
+        )
         return {name.lower().replace(" ", "_"): node[name] for name in names}
