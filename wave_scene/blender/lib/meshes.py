@@ -8,7 +8,7 @@ from mathutils import Matrix
 
 from ...core.arrays import Array
 from ...core.errors import WaveSceneError
-from . import shape_keys
+from . import shape_keys, versions
 
 # By data type: the field, its width and the type of its numbers.
 LAYOUTS = {
@@ -98,6 +98,8 @@ def write(mesh: Mesh, name: str, values: Array) -> None:
             )
         values = np.concatenate([values, read(mesh, name)[len(values) :]])
     write_whole(mesh, name, values)
+    if name == "position":
+        versions.note_moved_vertices(mesh)
     if name == "position" and mesh.shape_keys:
         shape_keys.move_basis(mesh.shape_keys, values)
 

@@ -123,3 +123,9 @@ def allow_new_relations(scene: bpy.types.Scene) -> None:
         for window in bpy.context.window_manager.windows:
             if window.scene == scene and window.view_layer.depsgraph:
                 window.view_layer.update()
+
+
+def note_moved_vertices(mesh: bpy.types.Mesh) -> None:
+    """Earlier, a write to the attribute leaves the old bounds, by which EEVEE places a volume."""
+    if _BEFORE_5 and mesh.vertices:
+        mesh.vertices[0].co = mesh.vertices[0].co

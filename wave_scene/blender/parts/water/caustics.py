@@ -1,7 +1,7 @@
 """The net of light that ripples focus. Each of three ripple layers throws its own, in step with it."""
 
 import math
-from functools import reduce
+from functools import partial, reduce
 from operator import mul
 
 from ....core.water.optics import CAUSTIC_PEAK, CAUSTIC_STEPS, CAUSTIC_WAVES, IOR
@@ -26,7 +26,8 @@ _SWIRL, _SWIRL_REACH = (0.37, 0.29), 0.11
 
 
 @node_group("Wave Scene Caustic Layer")
-def _layer(graph: Graph) -> None:
+def _layer(graph: Graph, *words: str) -> None:
+    """With the word "Cycles" it filters the texture. EEVEE's mipmaps would hatch it."""
     site = Site(graph)
     step = (site.phasor.y.math("ARCTAN2", site.phasor.x) * (CAUSTIC_STEPS / math.tau)).math("ROUND")
     turned = {"Vector": site.place / (site.wavelength * CAUSTIC_WAVES), "Angle": site.turn - site.heading}
@@ -37,7 +38,9 @@ def _layer(graph: Graph) -> None:
         .scaled(_SWIRL_REACH, at)
     )
     at = step.scaled((0.0, 1.0, 0.0), at) * (1.0, 1 / CAUSTIC_STEPS, 0.0)
-    root = graph.image(texture("caustics.png", is_data=True), at)["Color"].x
+    root = graph.image(
+        texture("caustics.png", is_data=True), at, interpolation="Linear" if words else "Closest"
+    )["Color"].x
     farthest = _CONTRASTS[-1][0]
     focus = (
         site.way * site.phasor.math("LENGTH") * ((1 - 1 / IOR) / _FOCAL_STRAY / farthest / site.wavelength)
@@ -49,12 +52,14 @@ def _layer(graph: Graph) -> None:
     )
 
 
-def net(site: Site, place: Socket, way: Socket, contrast: Socket, layers: tuple[int, ...]) -> Socket:
+def net(
+    site: Site, place: Socket, way: Socket, contrast: Socket, layers: tuple[int, ...], *words: str
+) -> Socket:
     """Brightness over the mean, `way` metres along the light from where it entered the water at `place`."""
     shared = {"place": place, "way": way, "footprint": site.distance * site.pixel_angle}
     nets = (
         site.nested(
-            _layer,
+            partial(_layer, *words),
             phasor=getattr(site, f"phasor_{layer}"),
             wavelength=WAVELENGTHS[layer],
             turn=_TURNS[layer],

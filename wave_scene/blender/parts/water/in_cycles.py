@@ -93,7 +93,7 @@ def _sunlight(graph: Graph) -> None:
     length, rise = units.in_metres(graph, site.ray("Ray Length")), site.view.z.math("ABSOLUTE")
     way = length * rise / caustics.bent_ray(site.view).z
     # The net blurs by itself under a clouded sun, but only with many samples.
-    net = caustics.net(site, site.place, way, site.caustics * (1.0 - site.cloud), FOCUSING_LAYERS)
+    net = caustics.net(site, site.place, way, site.caustics * (1.0 - site.cloud), FOCUSING_LAYERS, "Cycles")
     spared = (length - way) * body.is_wet(site)
     restored = body.transmittance(site.extinction, -spared).math("MINIMUM", _MOST_RESTORED)
     # The node inverts the index for a face that is met from behind.

@@ -13,14 +13,15 @@ from . import body, caustics, interface
 from .site import Site
 
 # A ray that is bent in full leaves the screen, or goes behind something, and finds nothing.
-_WOBBLE, _EDGE_OF_SCREEN = 0.6, 0.12
-# The share of the bed that is painted, for where a ray still finds nothing.
-_PAINTED, _UNDERSIDE_PAINTED = 0.25, 0.6
+_WOBBLE, _MOST_WOBBLE, _EDGE_OF_SCREEN = 3.0, 0.22, 0.1
+# The share of the bed that is painted, for where a ray still finds nothing: with no floor, and with one.
+_PAINTED, _UNDERSIDE_PAINTED = (0.05, 0.25), (0.25, 0.6)
 # The water's own light in the mirror from below, over its colour from above, and how that falls downwards.
 _UPWELLING, _DARKENING = 14.0, 7.0
 # Things in the open sea are taken to lie this deep.
 _ASSUMED_DEPTH = 2.5
-_CAUSTIC_CONTRAST = 0.55
+# The net is painted on all that is seen, shadows too. It is in focus early, as it lacks the finest layer.
+_CAUSTIC_CONTRAST, _EARLY_FOCUS = 0.65, 0.9
 # Shafts are wider than life, to show in EEVEE's coarse volume, and always in focus.
 _SHAFT_SCALE, _SHAFT_STRAY, _DEEPEST_SHAFT = 0.45, 0.55, 30.0
 # Sunlight's way for each metre of depth.
@@ -32,7 +33,8 @@ def _bent_normal(site: Site) -> Socket:
     """From above, only the waves bend the view, and not at the edge of the screen."""
     from_middle = (site.graph.node("TexCoord")["Window"] - 0.5).math("ABSOLUTE")
     inside = from_middle.x.math("MAXIMUM", from_middle.y).remap(0.5, 0.5 - _EDGE_OF_SCREEN)
-    bend = (site.normal - interface.UP) * _WOBBLE
+    tilt = (site.normal - interface.UP) * _WOBBLE
+    bend = tilt / tilt.math("LENGTH").scaled(1 / _MOST_WOBBLE, 1.0)
     return site.graph.mix(site.is_below, bend.scaled(inside, site.view).math("NORMALIZE"), site.normal)
 
 
@@ -40,7 +42,9 @@ def _net_on_bed(site: Site) -> Socket:
     ray = site.slope.scaled(1 - 1 / IOR, caustics.bent_ray(site.view))
     on_bed = site.place - ray * (site.depth / ray.z) * (1.0, 1.0, 0.0)
     contrast = site.caustics * site.cloud.scaled(-_CAUSTIC_CONTRAST, _CAUSTIC_CONTRAST)
-    return caustics.net(site, on_bed, site.depth * 1.15, contrast, (2, 3))
+    return caustics.net(
+        site, on_bed, site.depth.scaled(_SLANT, site.depth.math("MINIMUM", _EARLY_FOCUS)), contrast, (2, 3)
+    )
 
 
 @node_group("Wave Scene EEVEE Depths")
@@ -51,14 +55,14 @@ def _depths(graph: Graph) -> None:
     # Only the sky's own world has the sea's colour, and only well under the horizon.
     glimpse = site.has_dome.math("MAXIMUM", site.hull.smooth(1.6, 0.1, 0.0, 0.5))
     glimpse = glimpse * unseen_bed * site.view.z.remap(0.07, 0.2)
-    net = _net_on_bed(site)
+    net, painted = _net_on_bed(site), graph.mix(site.floor, *_PAINTED)
     tint = body.transmittance(
         site.extinction, graph.mix(unseen_bed, site.depth, _ASSUMED_DEPTH) * body.WAY_PER_DEPTH
     )
-    lit = tint * (site.depth.remap(DEEPEST_BED, DEEPEST_BED * 0.7).scaled(net, glimpse) * (1 - _PAINTED))
+    lit = tint * (site.depth.remap(DEEPEST_BED, DEEPEST_BED * 0.7).scaled(net, glimpse) * (1.0 - painted))
     traced = graph.mix(site.is_below, lit, (1.0, 1.0, 1.0)) * site.passed
     color = site.water.color.scaled(site.veil * glimpse.scaled(-0.6, 1.0), site.bubbles)
-    color = (site.bed_color * site.bed_share).scaled(net * _PAINTED, color)
+    color = (site.bed_color * site.bed_share).scaled(net * painted, color)
     depths = graph.add_shaders(
         site.bsdf("Refraction", traced, ior=IOR, roughness=site.roughness * 0.3, normal=_bent_normal(site)),
         interface.upwelling(site, site.normal, color * (site.passed * site.is_above)),
@@ -68,15 +72,15 @@ def _depths(graph: Graph) -> None:
 
 def _from_below(site: Site, normal: Socket, reflectance: Socket) -> tuple[Socket, Socket]:
     """The mirror finds no volume on its way down. So it gets a tint, and the water's own light is added."""
-    graph = site.graph
+    graph, painted = site.graph, site.graph.mix(site.floor, *_UNDERSIDE_PAINTED)
     dip = site.view.math("REFLECT", normal).z.math("ABSOLUTE")
     kept = body.transmittance(
         site.extinction + site.water.color, site.depth / dip.math("MAXIMUM", 0.02) + site.depth
     )
     own = site.water.color * (_UPWELLING / dip.scaled(_DARKENING, 1.0)) * site.veil.scaled(0.6, 0.4)
-    own = (site.bed_color * kept).scaled(_UNDERSIDE_PAINTED, own) * reflectance.remap(0.6, 1.0)
+    own = (site.bed_color * kept).scaled(painted, own) * reflectance.remap(0.6, 1.0)
     light = graph.mix(site.cover, own, site.foam_color * interface.FOAM_TRANSLUCENCY)
-    tint = graph.mix(site.is_below, (1.0, 1.0, 1.0), kept * (1 - _UNDERSIDE_PAINTED))
+    tint = graph.mix(site.is_below, (1.0, 1.0, 1.0), kept * (1.0 - painted))
     # This also gives the diffuse light a layer of its own in EEVEE, which would else pick it at random.
     return tint, site.bsdf("Translucent", light * site.is_below)
 

@@ -4,12 +4,14 @@ Blender takes time with the square of a tree's size to build it, so the material
 one, `site.depth` is an input, made when first asked for, and `nested` connects it.
 """
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
+from bpy.types import NodeTree
+
 from ...lib import units
 from ...lib.nodes import Graph, Node, Socket
-from ...lib.stock import Recipe
 from .object_color import ObjectColor
 
 _VECTORS = (
@@ -36,7 +38,7 @@ class Site:
         setattr(self, name, socket := self.graph.input(name.replace("_", " ").title(), kind))
         return socket
 
-    def nested(self, recipe: Recipe, **values: Any) -> Node:
+    def nested(self, recipe: Callable[[], NodeTree], **values: Any) -> Node:
         """The group, with `values` on some inputs, and what this site knows on the others."""
         tree = recipe()
         labels = [item.name for item in tree.interface.items_tree if item.in_out == "INPUT"]
