@@ -144,6 +144,20 @@ def test_rays_go_down_only_near_what_is_there_and_the_picture_is_the_same(scene,
     assert 0.005 < culled.mean() == pytest.approx(whole.mean(), rel=0.02)
 
 
+@pytest.mark.parametrize("height", [6, -4])
+def test_a_sea_in_a_collection_instance_looks_the_same(scene, height):
+    """Blender gives it the object colour of the instance."""
+    sea = water(wind_speed=3, **({"color": (0.03, 0.04, 0.005)} if height > 0 else {}))
+    even_world(scene)
+    add_camera((0, 0, height), (0, 4, height - 5))
+    own = radiance(size=(16, 16), samples=64).mean(axis=(0, 1))
+    holder = bpy.data.objects.new("Instance", None)
+    holder.instance_type, holder.instance_collection = "COLLECTION", put_in_collection(sea)
+    scene.collection.children.unlink(holder.instance_collection)
+    scene.collection.objects.link(holder)
+    assert radiance(size=(16, 16), samples=64).mean(axis=(0, 1)) == pytest.approx(own, rel=0.06, abs=2e-3)
+
+
 def test_the_surface_mirrors_2_percent_from_straight_above(scene):
     flat_water("OCEAN", color=(0, 0, 0))
     even_world(scene)

@@ -4,7 +4,7 @@ It skips the idle side of a mix of shaders, so each kind of ray, and each kind o
 A BSDF node that two branches shared would bring the cost of both, so each branch makes new ones.
 """
 
-from ....core.water.optics import IOR
+from ....core.water.optics import IOR, MURK
 from ...lib import units
 from ...lib.nodes import Graph, Socket
 from ...lib.stock import node_group
@@ -17,7 +17,7 @@ from .site import Site
 
 # Of light from the whole sky.
 _DIFFUSE_REFLECTANCE = 0.066
-_FOAM_SHADE = 0.6
+_FOAM_SHADE, _REFLECTED_ROUGHNESS = 0.6, 0.35
 # Nothing can be made out in deep water that is this far and this sidelong.
 _FARTHEST_LOOK, _LOWEST_LOOK = 60.0, 0.2
 # A low sun's shadow ray has lost so much red that it cannot all be given back.
@@ -33,12 +33,14 @@ def _water(graph: Graph) -> None:
     site = Site(graph)
     facet = site.nested(interface.facet)
     normal, passed = facet["Normal"], 1.0 - facet["Reflectance"]
-    rough = {"roughness": facet["Roughness"], "normal": normal}
+    # A sharp glint in a blurred reflection would be a firefly.
+    blur = (site.ray("Is Reflection Ray") - site.ray("Is Singular Ray")) * _REFLECTED_ROUGHNESS
+    rough = {"roughness": facet["Roughness"].math("MAXIMUM", blur), "normal": normal}
     water = graph.add_shaders(
         site.bsdf("Anisotropic", facet["Reflectance"], **rough),
         graph.mix(site.opacity, site.bsdf("Refraction", passed, ior=IOR, **rough), None),
         interface.upwelling(
-            site, normal, site.water.color.scaled(site.veil, site.bubbles) * (passed * site.is_above)
+            site, normal, site.deep_color.scaled(site.veil, site.bubbles) * (passed * site.is_above)
         ),
         site.nested(interface.glow, normal=normal, passed=passed).out,
     )
@@ -53,12 +55,11 @@ def _opacity(site: Site) -> Socket:
     sidelong = site.view.z.scaled(-1 / _LOWEST_LOOK, 1.5).math(
         "MINIMUM", site.distance.scaled(1 / _FARTHEST_LOOK, -0.5)
     )
+    # In a collection instance the volume does not know the clarity, so murk hides the known bed here.
+    murk = (site.water.clarity / site.clarity).scaled(MURK[1], -MURK[1]) * site.depth
     is_empty = outside.x.math("MAXIMUM", outside.y).above(1.0)
-    return (
-        sidelong.math("MAXIMUM", is_empty)
-        .math("MINIMUM", site.depth - DEEPEST_BED)
-        .math("MINIMUM", site.is_above)
-    )
+    is_hidden = sidelong.math("MAXIMUM", is_empty).math("MINIMUM", site.depth - DEEPEST_BED)
+    return is_hidden.math("MAXIMUM", murk).math("MINIMUM", site.is_above)
 
 
 def _seen(site: Site) -> Socket:
@@ -81,7 +82,7 @@ def _seen(site: Site) -> Socket:
 def _lighting(site: Site) -> Socket:
     """What lights other things: the sky from below, and the sea's mean colour from above."""
     graph = site.graph
-    color = site.bed_share.scaled(site.bed_color - site.water.color, site.water.color) + _DIFFUSE_REFLECTANCE
+    color = site.bed_share.scaled(site.bed_color - site.deep_color, site.deep_color) + _DIFFUSE_REFLECTANCE
     color = graph.mix(graph.attribute(attributes.FOAM)["Fac"], color, site.foam_color)
     return graph.mix(site.is_below, site.bsdf("Diffuse", color), _clear(site, 1 - _DIFFUSE_REFLECTANCE))
 

@@ -61,7 +61,7 @@ def _depths(graph: Graph) -> None:
     )
     lit = tint * (site.depth.remap(DEEPEST_BED, DEEPEST_BED * 0.7).scaled(net, glimpse) * (1.0 - painted))
     traced = graph.mix(site.is_below, lit, (1.0, 1.0, 1.0)) * site.passed
-    color = site.water.color.scaled(site.veil * glimpse.scaled(-0.6, 1.0), site.bubbles)
+    color = site.deep_color.scaled(site.veil * glimpse.scaled(-0.6, 1.0), site.bubbles)
     color = (site.bed_color * site.bed_share).scaled(net * painted, color)
     depths = graph.add_shaders(
         site.bsdf("Refraction", traced, ior=IOR, roughness=site.roughness * 0.3, normal=_bent_normal(site)),
@@ -75,9 +75,9 @@ def _from_below(site: Site, normal: Socket, reflectance: Socket) -> tuple[Socket
     graph, painted = site.graph, site.graph.mix(site.floor, *_UNDERSIDE_PAINTED)
     dip = site.view.math("REFLECT", normal).z.math("ABSOLUTE")
     kept = body.transmittance(
-        site.extinction + site.water.color, site.depth / dip.math("MAXIMUM", 0.02) + site.depth
+        site.extinction + site.deep_color, site.depth / dip.math("MAXIMUM", 0.02) + site.depth
     )
-    own = site.water.color * (_UPWELLING / dip.scaled(_DARKENING, 1.0)) * site.veil.scaled(0.6, 0.4)
+    own = site.deep_color * (_UPWELLING / dip.scaled(_DARKENING, 1.0)) * site.veil.scaled(0.6, 0.4)
     own = (site.bed_color * kept).scaled(painted, own) * reflectance.remap(0.6, 1.0)
     light = graph.mix(site.cover, own, site.foam_color * interface.FOAM_TRANSLUCENCY)
     tint = graph.mix(site.is_below, (1.0, 1.0, 1.0), kept * (1.0 - painted))

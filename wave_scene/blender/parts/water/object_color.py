@@ -13,6 +13,8 @@ from functools import cached_property
 
 from bpy.types import Object
 
+from ....core.water.rings import HORIZON
+from ....core.water.settings import WaterSettings
 from ...lib import units
 from ...lib.keyframes import set_unless_animated
 from ...lib.nodes import Graph, Socket
@@ -22,15 +24,22 @@ _COLOR_STEPS = 4096
 _OCTAVES = 48
 
 
+def _packed(color: Sequence[float], lengths: Sequence[float]) -> tuple[float, ...]:
+    digits = (min(max(math.log2(length) / _OCTAVES + 0.5, 0.001), 0.999) for length in lengths)
+    return tuple(
+        (math.floor(value * _COLOR_STEPS) + digit) / _COLOR_STEPS
+        for value, digit in zip(color, digits, strict=True)
+    )
+
+
+# In a collection instance an object has the instance's colour. If that is plain white, it is the default sea.
+_IN_INSTANCE = _packed(WaterSettings.color, (HORIZON / 2, HORIZON / 2, 1.5))
+
+
 def write(
     obj: Object, color: Sequence[float], clarity: float, half_size: Sequence[float], crest: float
 ) -> None:
-    digits = (min(max(math.log2(length) / _OCTAVES + 0.5, 0.001), 0.999) for length in (*half_size, crest))
-    channels = [
-        (math.floor(value * _COLOR_STEPS) + digit) / _COLOR_STEPS
-        for value, digit in zip(color, digits, strict=True)
-    ]
-    set_unless_animated(obj, color=(*channels, clarity))
+    set_unless_animated(obj, color=(*_packed(color, (*half_size, crest)), clarity))
 
 
 class ObjectColor:
@@ -41,7 +50,8 @@ class ObjectColor:
 
     @cached_property
     def color(self) -> Socket:
-        return self._graph.shared("ObjectInfo")["Color"]
+        own = self._graph.shared("ObjectInfo")["Color"]
+        return self._graph.mix(own.math("DISTANCE", (1.0, 1.0, 1.0)).above(0.0), _IN_INSTANCE, own)
 
     @cached_property
     def clarity(self) -> Socket:

@@ -101,13 +101,13 @@ class Readings(Site):
             lamp.light,
             lamp.has_dome,
         )
-        self.extinction = body.absorption(self.water.clarity)
+        water = uniforms.WATER_COLOR.read(self.graph)
+        self.deep_color, self.clarity = water.deep, water.clarity
+        self.extinction = body.absorption(self.clarity)
         self.bed_share = body.transmittance(self.extinction, self.depth * body.WAY_PER_DEPTH) * bed_in_sight(
             self.depth
         )
-        self.veil = (self.depth / (self.water.clarity.math("MINIMUM", 1.0) * _VEILING_DEPTH)).math(
-            "MINIMUM", 1.0
-        )
+        self.veil = (self.depth / (self.clarity.math("MINIMUM", 1.0) * _VEILING_DEPTH)).math("MINIMUM", 1.0)
 
     def ripples(self, *words: str) -> dict[str, Socket]:
         """Values for `nested`."""

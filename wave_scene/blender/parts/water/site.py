@@ -26,7 +26,7 @@ _VECTORS = (
     "sunlight",
     "phasor",
 )
-_COLORS = ("bed_color", "glow_color", "foam_color", "bubbles")
+_COLORS = ("deep_color", "bed_color", "glow_color", "foam_color", "bubbles")
 
 
 class Site:

@@ -10,8 +10,8 @@ from ...lib.nodes import Graph, Socket
 COUNT, FREQUENCY = "Specks", "Speck Frequency"
 # They fill a cube that repeats through the sea, and the camera sees the one around it.
 _CUBE = 6.0
-_MOST = 2600
-_RADII = (0.0011, 0.0045)
+_MOST = 4000
+_RADII = (0.0016, 0.0055)
 # Each goes round an orbit of its own.
 _SPEED, _ORBIT_SECONDS = 0.06, 24.0
 # They grow in over this depth, under the lowest trough nearby.

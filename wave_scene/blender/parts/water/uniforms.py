@@ -9,7 +9,6 @@ SEA = Uniform("wave_sea", level=1, significant_height=1, whitecap_rarity=1, wind
 CLOCK = Uniform("wave_clock", cosine=1, sine=1, streak_direction=1, streak_weight=1)
 # For Cycles: the rectangle of the world outside which deep water is empty. With no reach, there is none.
 SUBMERGED = Uniform("wave_submerged", centre=2, reach=2)
-# For trees that users have edited. The stock material has these from the object's colour.
 WATER_COLOR = Uniform("wave_color", deep=3, clarity=1)
 # `finest_variance` is the mean square slope of what is shorter than every ripple layer.
 VIEW = Uniform("wave_view", even_heading=1, odd_heading=1, pixel_angle=1, finest_variance=1)
