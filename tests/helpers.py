@@ -114,7 +114,9 @@ def appearance(obj):
 
 
 def _appearance(obj):
-    found = {"pose": np.array(obj.matrix_world)} | {name: np.array(obj[name]) for name in uniform_names(obj)}
+    # This one says where a layer has anything under water, which saves rays and changes no picture.
+    names = set(uniform_names(obj)) - {"wave_submerged"}
+    found = {"pose": np.array(obj.matrix_world)} | {name: np.array(obj[name]) for name in names}
     if obj.type == "MESH" and obj.data.vertices:
         names = ("position", "foam", "radius", "opacity", "wave_rest", "wave_shallows")
         found |= {name: meshes.read(obj.data, name) for name in names if name in obj.data.attributes}

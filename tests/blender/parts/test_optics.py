@@ -12,7 +12,6 @@ from helpers import (
     probed,
     put_in_collection,
     radiance,
-    rendered,
     set_up_render,
     world_points,
 )
@@ -138,7 +137,9 @@ def test_rays_go_down_only_near_what_is_there_and_the_picture_is_the_same(scene,
     add_camera((300, -25, 25), (300, 0, 0), lens=20)
     culled = radiance(size=(24, 24), samples=32)[..., 2]
     assert not any(sea["wave_submerged"])
-    assert any(rendered(1)["Water"]["wave_submerged"]) == (what != "sunk floater")
+    assert probed(lambda depsgraph: any(sea.evaluated_get(depsgraph)["wave_submerged"]), 1)["ViewLayer"] == (
+        what != "sunk floater"
+    )
     monkeypatch.setattr(submerged, "_MOST_OBJECTS", 0)
     whole = radiance(size=(24, 24), samples=32)[..., 2]
     assert 0.005 < culled.mean() == pytest.approx(whole.mean(), rel=0.02)
