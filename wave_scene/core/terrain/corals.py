@@ -35,30 +35,32 @@ def _shaded(share: Array, low: tuple[float, ...], high: tuple[float, ...]) -> Ar
 
 
 def _dome(sides: int) -> Array:
-    rise = np.linspace(-0.5, np.pi / 2, sides // 3)[:, None, None]
+    rise = np.linspace(-1.25, np.pi / 2, sides // 2)[:, None, None]
     return _circle(sides) * np.cos(rise) + _UP * np.sin(rise)
 
 
 def _mound(random: np.random.Generator) -> Iterator[Skin]:
     """Lobe coral: swellings with creases between them."""
-    dome = _dome(96)
+    dome = _dome(84)
     lobes, knobs = np.abs(_lumps(random, dome, 3.5)), np.abs(_lumps(random, dome, 13.0))
     points = dome * (0.55 + 0.13 * np.sqrt(lobes) + 0.045 * np.sqrt(knobs)) * (1.15, 1.0, 0.85)
     yield points, _shaded(np.minimum(lobes * 1.5, knobs + 0.35), (0.1, 0.07, 0.02), (0.62, 0.42, 0.13))
 
 
 def _brain(random: np.random.Generator) -> Iterator[Skin]:
-    dome = _dome(144)
+    dome = _dome(120)
     ridges = np.abs(np.tanh(1.4 * _lumps(random, dome, 24.0)))
     points = dome * (0.4 + 0.02 * _lumps(random, dome, 3.0) + 0.014 * ridges)
     yield points, _shaded(ridges, (0.1, 0.13, 0.04), (0.58, 0.46, 0.22))
 
 
-def _limb(start: Array, end: Array, radii: tuple[float, ...], sides: int) -> Array:
+def _limb(start: Array, end: Array, radius: float) -> Array:
+    """It tapers a little, to a round tip."""
     axis = _unit(end - start)
     across = _unit(np.cross(axis, (0.3, 0.9, 0.1)))
-    ring = _circle(sides)[:, :1] * across + _circle(sides)[:, 1:2] * np.cross(axis, across)
-    return np.linspace(start, end, len(radii))[:, None] + np.array(radii)[:, None, None] * ring
+    ring = _circle(5)[:, :1] * across + _circle(5)[:, 1:2] * np.cross(axis, across)
+    centres = np.array([start, end, end + 0.6 * radius * axis, end + 0.85 * radius * axis])
+    return centres[:, None] + radius * np.array([1.0, 0.8, 0.55, 0.0])[:, None, None] * ring
 
 
 def _branches(
@@ -70,10 +72,7 @@ def _branches(
     forks: int,
     spread: Array,
 ) -> Iterator[Array]:
-    end = start + heading * length
-    yield _limb(
-        start, end + heading * radius, (radius, 0.85 * radius, 0.75 * radius, 0.45 * radius * bool(forks)), 5
-    )
+    yield _limb(start, start + heading * length, radius)
     for _ in range(random.integers(2, 4) if forks else 0):
         turned = _unit(heading + random.normal(size=3) * spread + 0.15 * _UP)
         fork = start + heading * length * random.uniform(0.55, 0.95)
