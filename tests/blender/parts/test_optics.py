@@ -236,6 +236,15 @@ def test_the_water_glows_with_the_users_world_in_every_direction(scene, engine, 
     assert pictures[1].mean() / pictures[0].mean() == pytest.approx(0.1, rel=0.05)
 
 
+@pytest.mark.eevee
+def test_eevee_has_the_glitter_of_a_sun_ahead(scene):
+    water(wind_speed=6, depth=10)
+    sun(1.1).data.angle = 0.01
+    add_camera((0, 0, 10), (20, 0, 0))
+    cycles, eevee = (radiance(engine, (32, 32), 8).mean() for engine in ("cycles", "eevee"))
+    assert 0.05 < eevee == pytest.approx(cycles, rel=0.4)
+
+
 def test_a_camera_under_a_pool_is_in_the_air(scene):
     water("POOL").location.z = 10
     plane((0, 0, 0), 8)

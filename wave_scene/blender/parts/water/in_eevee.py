@@ -13,7 +13,7 @@ from . import body, caustics, interface
 from .site import Site
 
 # A ray that is bent in full leaves the screen, or goes behind something, and finds nothing.
-_WOBBLE, _MOST_WOBBLE, _EDGE_OF_SCREEN = 3.0, 0.22, 0.1
+_WOBBLE, _MOST_WOBBLE, _EDGE_OF_SCREEN = 0.8, 0.07, 0.1
 # The share of the bed that is painted, for where a ray still finds nothing: with no floor, and with one.
 _PAINTED, _UNDERSIDE_PAINTED = (0.05, 0.25), (0.25, 0.6)
 # The water's own light in the mirror from below, over its colour from above, and how that falls downwards.
@@ -29,13 +29,22 @@ _SLANT, _FILTER_END = 1.1, 1.5
 _EDGE, _FUNNEL_DEPTH = 0.996, 60_000.0
 
 
-def _bent_normal(site: Site) -> Socket:
-    """From above, only the waves bend the view, and not at the edge of the screen."""
+def _wobbling_index(site: Site) -> Socket:
+    """From above, only the waves bend the view, and not beside a hull or the edge of the screen.
+
+    So the index of refraction swings about 1. The normal cannot do this, as EEVEE culls all lamps by it.
+    """
     from_middle = (site.graph.node("TexCoord")["Window"] - 0.5).math("ABSOLUTE")
     inside = from_middle.x.math("MAXIMUM", from_middle.y).remap(0.5, 0.5 - _EDGE_OF_SCREEN)
-    tilt = (site.normal - interface.UP) * _WOBBLE
-    bend = tilt / tilt.math("LENGTH").scaled(1 / _MOST_WOBBLE, 1.0)
-    return site.graph.mix(site.is_below, bend.scaled(inside, site.view).math("NORMALIZE"), site.normal)
+    inside = inside * site.hull.remap(0.3, 2.5, 0.3, 1.0)
+    tilt = site.slope.dot((_WOBBLE, _WOBBLE, 0.0))
+    angle = tilt / tilt.math("ABSOLUTE").scaled(1 / _MOST_WOBBLE, 1.0)
+    cosine = site.normal.dot(site.view)
+    sine = (1.0 - cosine * cosine).math("SQRT")
+    swing = (angle * cosine / sine.math("MAXIMUM", 0.3)).math("MAXIMUM", (sine - 1.0) * 0.5)
+    # Straight down the level surface bends nothing, and the true index will do.
+    swing = swing + site.view.z.smooth(0.9, 1.0, 0.0, IOR - 1)
+    return site.graph.mix(site.is_below, swing.scaled(inside, 1.0), IOR)
 
 
 def _net_on_bed(site: Site) -> Socket:
@@ -64,7 +73,13 @@ def _depths(graph: Graph) -> None:
     color = site.deep_color.scaled(site.veil * glimpse.scaled(-0.6, 1.0), site.bubbles)
     color = (site.bed_color * site.bed_share).scaled(net * painted, color)
     depths = graph.add_shaders(
-        site.bsdf("Refraction", traced, ior=IOR, roughness=site.roughness * 0.3, normal=_bent_normal(site)),
+        site.bsdf(
+            "Refraction",
+            traced,
+            ior=_wobbling_index(site),
+            roughness=site.roughness * 0.3,
+            normal=site.normal,
+        ),
         interface.upwelling(site, site.normal, color * (site.passed * site.is_above)),
     )
     graph.output("Shader", depths, "Shader")

@@ -14,8 +14,8 @@ UP = (0.0, 0.0, 1.0)
 FOAM_TRANSLUCENCY = 0.55
 RING_REACH = 1.3
 _RING_WAVELENGTH, _RING_SLOPE = 0.32, 0.07
-# Rings are at their full height in waves this high.
-_LIVELY_HEIGHT = 0.06
+# Rings come in between these heights of the waves, so that dead calm water is a mirror.
+_LIVELY_HEIGHTS = (0.001, 0.004)
 
 
 @node_group("Wave Scene Hull Rings")
@@ -25,7 +25,7 @@ def hull_rings(graph: Graph) -> None:
     phase = site.clock * 18.0 + foam_texture(graph, site.bent, 12.0).z * 14.0
     inwards = (units.bump(graph, site.hull, 0.05) - site.geometry("Normal")) * (20.0, 20.0, 0.0)
     wave = (site.hull * (math.tau / _RING_WAVELENGTH) - phase).math("SINE")
-    liveliness = site.wave_height.remap(0.0, _LIVELY_HEIGHT, 0.0, _RING_SLOPE)
+    liveliness = site.wave_height.remap(*_LIVELY_HEIGHTS, 0.0, _RING_SLOPE)
     graph.output("Slope", inwards * (wave * site.hull.smooth(RING_REACH, 0.0) * liveliness), "Vector")
 
 
