@@ -3,17 +3,17 @@
 Each scene is measured in a process of its own. The release comes from git.
 """
 
-import io
 import json
 import subprocess
 import sys
-import tarfile
 import tempfile
 import time
 from pathlib import Path
 
 import bpy
 import numpy as np
+
+from tools.releases import unpack
 
 from .timing import fresh_scene, ocean_modifier, print_table, run
 
@@ -93,10 +93,8 @@ def _measured(name: str, source: Path) -> list[float]:
 
 
 def main() -> None:
-    command = ["git", "archive", _RELEASE, "wave_scene", "textures", "presets"]
-    archive = subprocess.run(command, cwd=_ROOT, capture_output=True, check=True).stdout
-    with tempfile.TemporaryDirectory() as release, tarfile.open(fileobj=io.BytesIO(archive)) as files:
-        files.extractall(release, filter="data")
+    with tempfile.TemporaryDirectory() as release:
+        unpack(_RELEASE, Path(release))
         found = {("Ocean modifier", ""): _measured("modifier", _ROOT)}
         for name in ("open sea", "lagoon"):
             for version, source in (("1.0.0", Path(release)), ("now", _ROOT)):
