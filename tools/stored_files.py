@@ -15,12 +15,11 @@ import numpy as np
 from bpy.types import Object, Scene
 
 import wave_scene
-from wave_scene.blender.engine.part import role_of
+from wave_scene.blender.engine import registry
 from wave_scene.blender.engine.roster import scene_objects
 from wave_scene.blender.lib import meshes
-from wave_scene.blender.parts.floating.part import FLOATER
 from wave_scene.blender.scenes import presets
-from wave_scene.blender.scenes.registry import PARTS
+from wave_scene.blender.scenes.registry import WITH_SETTINGS
 from wave_scene.core.settings import BLEND_FORMAT
 from wave_scene.files.presets import preset_text
 
@@ -49,6 +48,7 @@ _CONTENTS: tuple[tuple[str, tuple[float, ...], dict[str, Any]], ...] = (
     ("rain", (0, 0, 0), {"count": 50, "amount": 1}),
     ("spray", (0, 0, 0), {"count": 400, "amount": 4}),
     ("car", (0, 150, 0), {"speed": 4}),
+    ("yacht", (0, -50, 0), {"speed": 8, "turn": 0.1}),
     ("fountain", (0, 5, 8), {"count": 100, "basin": 1}),
 )
 
@@ -56,15 +56,11 @@ _CONTENTS: tuple[tuple[str, tuple[float, ...], dict[str, Any]], ...] = (
 def contents(scene: Scene) -> dict[str, Any]:
     """The settings of each part and floater, and some of its points in the world, on one frame."""
     scene.frame_set(_FRAME)
-    return {
-        obj.name: _describe(obj)
-        for obj in scene_objects(scene)
-        if role_of(obj) != "NONE" or FLOATER.applies_to(obj)
-    }
+    return {obj.name: _describe(obj) for obj in scene_objects(scene) if registry.parts_on(obj)}
 
 
 def _describe(obj: Object) -> dict[str, Any]:
-    owners = [part for part in PARTS if part.role == role_of(obj)] + [FLOATER] * FLOATER.applies_to(obj)
+    owners = [part for part in registry.parts_on(obj) if part in WITH_SETTINGS]
     settings = {part.name: dataclasses.asdict(part.read(obj)) for part in owners}
     shown = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
     points = meshes.read(shown.data) if obj.type == "MESH" else np.eye(3)
@@ -94,6 +90,11 @@ def _build(scene: Scene) -> None:
         fountain.wave_scene.fountain.lift, boat.location.x = value, -value
         fountain.keyframe_insert("wave_scene.fountain.lift", frame=number)
         boat.keyframe_insert("location", frame=number)
+    bpy.ops.mesh.primitive_cube_add(location=(-8, -12, 0))
+    bpy.ops.wave_scene.make_obstacle(wash=2)
+    bpy.ops.wave_scene.make_wet()
+    bpy.ops.mesh.primitive_cube_add(size=1, location=(8, -12, 0.9))
+    bpy.ops.wave_scene.make_float(drop=True, drop_frame=2)
     scene.frame_set(_SAVED_FRAME)
 
 

@@ -1,11 +1,11 @@
-"""Makes the ocean's two data textures: python -m tools.textures.ocean"""
+"""Makes the ocean's three data textures: python -m tools.textures.ocean"""
 
 import numpy as np
 
-from wave_scene.core.arrays import Array
+from wave_scene.core.arrays import Array, Bilinear
 from wave_scene.core.water.ripples import TEXTURE_RANGE, WAVES_PER_TEXTURE
 
-from .common import noise, save
+from .common import cells, noise, save
 
 SIZE = 512
 
@@ -49,6 +49,28 @@ def foam(random: np.random.Generator) -> Array:
     return np.stack([_evened(lace), blots, noise(random, SIZE, 4, 14) / 6 + 0.5], axis=-1)
 
 
+def _veins(random: np.random.Generator, count: int, warp: float) -> Array:
+    """1 on the walls between holes, and 0 in their middles. The whole is stirred."""
+    nearest, second, size = cells(random, SIZE, count)
+    walls = (nearest / second) ** (0.8 + 1.4 * size)
+    y, x = np.indices((SIZE, SIZE)) + warp * np.stack([noise(random, SIZE, 3, 50, 1.75) for _ in range(2)])
+    return Bilinear(x % SIZE, y % SIZE, (SIZE + 1, SIZE + 1))(np.pad(walls, (0, 1), mode="wrap"))
+
+
+def froth(random: np.random.Generator) -> Array:
+    """Red and green are the slope of heaped foam along X and Y. Blue is veins, evenly spread from 0 to 1."""
+    veins = _veins(random, 8, 11.0) + 0.7 * _veins(random, 21, 6.0) + 0.4 * _veins(random, 52, 3.0)
+    veins += 0.07 * noise(random, SIZE, 5, 220, 0.7)
+    heaps = (
+        -weight * cells(random, SIZE, count)[0] ** 2 for count, weight in ((17, 1.0), (40, 0.4), (90, 0.12))
+    )
+    height = sum(heaps, 0.1 * noise(random, SIZE, 5, 150, 1.2) + 0.25 * veins)
+    across, down = (np.roll(height, -1, axis) - np.roll(height, 1, axis) for axis in (1, 0))
+    scale = 6 * across.std()
+    return np.stack([across / scale + 0.5, 0.5 - down / scale, _evened(veins)], axis=-1)
+
+
 if __name__ == "__main__":
     save("ripples.png", ripples(np.random.default_rng(1)))
     save("foam.png", foam(np.random.default_rng(2)))
+    save("froth.png", froth(np.random.default_rng(3)))

@@ -13,8 +13,15 @@ GRAVITY = 9.81
 
 def smoothstep(low: Any, high: Any, value: Any) -> Any:
     """0 at `low`, 1 at `high` and a smooth ramp between; `low` may be the larger."""
-    ramp = np.clip((value - low) / (high - low), 0.0, 1.0)
+    ramp = (value - low) / (high - low)
+    # For a number or a short array, `np.clip` takes longer than all the rest.
+    ramp = min(max(ramp, 0.0), 1.0) if isinstance(ramp, float) else np.minimum(np.maximum(ramp, 0.0), 1.0)
     return ramp * ramp * (3.0 - 2.0 * ramp)
+
+
+def singles(values: Any) -> Array:
+    """One double among the operands would double the cost of the work on each point."""
+    return np.asarray(values, np.float32)
 
 
 def grid_quads(index: Array) -> Array:

@@ -16,7 +16,7 @@ Unit = Literal["", "m", "m/s", "m/s²", "s", "rad", "kg", "kg/m³", "W", "h", "f
 Settings = TypeVar("Settings")
 
 # Stamped on each part, so that a later release can tell what a .blend needs migrated.
-BLEND_FORMAT = 3
+BLEND_FORMAT = 4
 # Float32 properties round a limit such as π, and a value read back from one must still be valid.
 _ROUNDING = 1e-6
 

@@ -17,7 +17,7 @@ from ..core.errors import WaveSceneError, unknown_name
 from ..core.floating.settings import FloaterSettings
 from ..core.settings import Settings, declarations, parse, setting
 
-FORMAT = 3
+FORMAT = 4
 MAX_BYTES = 4_000_000
 MAX_PARTS = 2000
 # What Blender 4 keeps of a name.
@@ -117,6 +117,8 @@ def parse_preset(name: str, content: bytes, settings_types: Mapping[str, type]) 
     parts = _parts(top.get("parts"), settings_types)
     if version == 1:
         parts = _from_format_1(parts)
+    if version in (1, 2, 3):
+        parts = tuple(map(_from_format_3, parts))
     with _within("camera"):
         table = _table(top.get("camera", {}), "It")
         camera = _fields(CameraSettings, table, ("target",))
@@ -136,6 +138,12 @@ def _from_format_1(parts: tuple[PresetPart, ...]) -> tuple[PresetPart, ...]:
     ranked = [part for part in parts if part.part in ("water", "sky")]
     by_name = iter(sorted(ranked, key=lambda part: part.placement.name or part.part.title()))
     return tuple(next(by_name) if part.part in ("water", "sky") else part for part in parts)
+
+
+def _from_format_3(part: PresetPart) -> PresetPart:
+    """A floater's `wake` set its foam too."""
+    floater = part.floater and dataclasses.replace(part.floater, wash=part.floater.wake or 1.0)
+    return dataclasses.replace(part, floater=floater)
 
 
 def _parts(entries: Any, settings_types: Mapping[str, type]) -> tuple[PresetPart, ...]:

@@ -14,6 +14,7 @@ from . import (
     baking,
     exporting,
     floating,
+    in_water,
     nodes,
     panels,
     properties,
@@ -25,7 +26,7 @@ from . import (
 )
 
 _MODULES: tuple[Any, ...] = (
-    *(properties, add_parts, scenes, sky, nodes, panels, water, terrain, floating),
+    *(properties, add_parts, scenes, sky, nodes, panels, water, terrain, floating, in_water),
     *(handlers, rendering, safety, baking, exporting),
 )
 

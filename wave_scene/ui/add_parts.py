@@ -7,6 +7,7 @@ from bpy.types import Context, Menu, Operator
 
 from ..blender.engine import editing, registry
 from ..blender.engine.part import Part, read_settings
+from ..blender.parts.particles.spray import SPRAY
 from ..blender.scenes.registry import PARTS
 from ..core.settings import defaults_of_kind, following_kind
 from . import terrain
@@ -38,6 +39,8 @@ class _AddPart(Action):
         obj = editing.add(
             self.part, context.scene, context.collection, settings, context.scene.cursor.location
         )
+        if self.part.brings_spray:
+            SPRAY.offer(context.scene)
         select_only(context, obj)
         editing.refresh(context.scene)
 

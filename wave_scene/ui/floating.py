@@ -1,25 +1,22 @@
 """Make Float, and the active floater's settings."""
 
 import contextlib
-from collections.abc import Iterator
-from dataclasses import replace
 
-from bpy.types import Context, Object, Operator, Panel
+from bpy.types import Context, Object, Operator, UILayout
 
-from ..blender.engine import editing, registry, revisions
+from ..blender.engine import editing, registry
 from ..blender.engine.frame import Frame
-from ..blender.engine.part import check_format, is_newer
-from ..blender.engine.problems import problem_of
 from ..blender.engine.quiet import quietly
 from ..blender.parts.floating import grouping, hulls
+from ..blender.parts.floating.obstacle import OBSTACLE
 from ..blender.parts.floating.part import FLOATER
 from ..blender.parts.floating.rest_pose import body_of
+from ..blender.parts.particles.spray import SPRAY
 from ..blender.world.water import Water
 from ..core.errors import WaveSceneError
 from ..core.floating.settings import FloaterSettings
-from .operators import Action, in_object_mode, setting_arguments
+from .operators import Action, in_object_mode, outermost, setting_arguments, tried
 from .rows import draw_settings, draw_text
-from .sidebar import SidebarPanel
 
 _ARGUMENTS = {
     name: item
@@ -28,32 +25,8 @@ _ARGUMENTS = {
 }
 
 
-def _rides_on(obj: Object, chosen: list[Object]) -> bool:
-    return obj.parent is not None and (obj.parent in chosen or _rides_on(obj.parent, chosen))
-
-
-@contextlib.contextmanager
-def _tried(obj: Object) -> Iterator[None]:
-    """Floats `obj` inside, and leaves it as it was after an error."""
-    if obj.library:
-        raise WaveSceneError(
-            f"'{obj.name}' is linked from another file. Make it local, or an override, first."
-        )
-    had_settings = obj.is_property_set("wave_scene")
-    before = FLOATER.read(obj)
-    try:
-        check_format(obj)
-        FLOATER.write(obj, replace(before, enabled=True, floats_with=""))
-        yield
-    except WaveSceneError:
-        if not is_newer(obj):
-            FLOATER.write(obj, before)
-        if not before.enabled:
-            hulls.discard(obj)
-        if not had_settings:
-            obj.property_unset("wave_scene")
-        revisions.next_epoch()
-        raise
+def _tried(obj: Object) -> contextlib.AbstractContextManager[None]:
+    return tried(FLOATER, obj, hulls.discard, floats_with="")
 
 
 def _assemble(boats: dict[Object, list[Object]], frame: Frame) -> None:
@@ -86,7 +59,7 @@ class WAVE_SCENE_OT_make_float(Action, Operator):
         selected = [
             obj for obj in context.selected_objects if all(part.can_float for part in registry.parts_on(obj))
         ]
-        chosen = [obj for obj in selected if not _rides_on(obj, selected)]
+        chosen = outermost(selected)
         if not chosen:
             raise WaveSceneError("Nothing to float. Select a mesh, or a parent with mesh children.")
         scene, values = context.scene, {name: getattr(self, name) for name in _ARGUMENTS}
@@ -99,6 +72,10 @@ class WAVE_SCENE_OT_make_float(Action, Operator):
             _assemble(boats, frame)
             for hull in boats:
                 FLOATER.write(hull, settings)
+                if OBSTACLE.applies_to(hull):
+                    OBSTACLE.group(hull).enabled = False
+                    OBSTACLE.build(hull, scene)
+            SPRAY.offer(scene)
             editing.maintain(Frame(scene))
         if count := sum(map(len, boats.values())):
             names = ", ".join(f"'{hull.name}'" for hull, pieces in boats.items() if pieces)
@@ -110,27 +87,16 @@ class WAVE_SCENE_OT_make_float(Action, Operator):
             self.report({"INFO"}, "It will float once the scene has water")
 
 
-class WAVE_SCENE_PT_floating(SidebarPanel, Panel):
-    bl_label = "Floating"
-    bl_order = 3
-
-    def draw(self, context: Context) -> None:
-        obj, layout = context.object, self.layout
-        if not obj or not FLOATER.applies_to(obj):
-            layout.operator("wave_scene.make_float", icon=FLOATER.icon)
-            return
-        layout.enabled = not obj.wave_scene.is_baked
-        if problem := problem_of(obj):
-            draw_text(layout, problem, "ERROR")
-        elif FLOATER.group(obj).floats_with:
-            layout.use_property_split = True
-            for name in ("enabled", "floats_with"):
-                layout.prop(FLOATER.group(obj), name)
-            return
-        elif body := body_of(obj):
-            afloat = f"draft {body.draft:.2f} m, bobs every {body.heave_period:.1f} s"
-            draw_text(layout.box(), f"{body.mass:,.0f} kg, {'sinks' if body.sinks else afloat}")
-        draw_settings(layout, FLOATER.group(obj), FloaterSettings)
+def draw(layout: UILayout, obj: Object) -> None:
+    if FLOATER.group(obj).floats_with:
+        layout.use_property_split = True
+        for name in ("enabled", "floats_with"):
+            layout.prop(FLOATER.group(obj), name)
+        return
+    if body := body_of(obj):
+        afloat = f"draft {body.draft:.2f} m, bobs every {body.heave_period:.1f} s"
+        draw_text(layout.box(), f"{body.mass:,.0f} kg, {'sinks' if body.sinks else afloat}")
+    draw_settings(layout, FLOATER.group(obj), FloaterSettings)
 
 
-classes = (WAVE_SCENE_OT_make_float, WAVE_SCENE_PT_floating)
+classes = (WAVE_SCENE_OT_make_float,)

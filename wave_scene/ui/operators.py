@@ -1,12 +1,16 @@
 """What all operators share: clear errors, an unchanged scene on failure, and progress on long work."""
 
+import contextlib
 import time
-from collections.abc import Generator
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import replace
 from typing import Any
 
 import bpy
 from bpy.types import Context, Event, Object
 
+from ..blender.engine import revisions
+from ..blender.engine.part import Part, check_format, is_newer
 from ..blender.lib.datablocks import transaction
 from ..core.errors import WaveSceneError
 from ..core.settings import declarations
@@ -115,3 +119,35 @@ def select_only(context: Context, obj: Object) -> None:
             other.select_set(False)
     obj.select_set(True)
     context.view_layer.objects.active = obj
+
+
+def outermost(objects: list[Object]) -> list[Object]:
+    """Those that have no ancestor among the others."""
+
+    def is_carried(obj: Object) -> bool:
+        return obj.parent is not None and (obj.parent in objects or is_carried(obj.parent))
+
+    return [obj for obj in objects if not is_carried(obj)]
+
+
+@contextlib.contextmanager
+def tried(part: Part[Any], obj: Object, discard: Callable[[Object], None], **values: Any) -> Iterator[None]:
+    """Enables a part of no role on `obj`. After an error inside, `discard` helps to leave it as it was."""
+    if obj.library:
+        raise WaveSceneError(
+            f"'{obj.name}' is linked from another file. Make it local, or an override, first."
+        )
+    had_settings, before = obj.is_property_set("wave_scene"), part.read(obj)
+    try:
+        check_format(obj)
+        part.write(obj, replace(before, enabled=True, **values))
+        yield
+    except WaveSceneError:
+        if not is_newer(obj):
+            part.write(obj, before)
+        if not before.enabled:
+            discard(obj)
+        if not had_settings:
+            obj.property_unset("wave_scene")
+        revisions.next_epoch()
+        raise

@@ -84,6 +84,8 @@ class Part(Generic[Settings]):
     can_float = True
     is_solid = False
     """Whether it counts as hull when a floater carries it."""
+    brings_spray = False
+    """Whether adding it can complete a scene that wants whitewater."""
     hidden_helpers: tuple[str, ...] = ()
     """The keys of its helper objects that belong in no scene."""
     own_curves: tuple[str, ...] = ()
@@ -131,6 +133,10 @@ class Part(Generic[Settings]):
     def inputs(self, obj: Object, frame: Frame) -> Iterable[Input]:
         """What its frames read, besides the poses and settings of parts and cameras."""
         return ()
+
+    def seconds_back(self, obj: Object) -> float:
+        """How far into the past its frames read its pose, and those of its inputs."""
+        return 0.0
 
     def prepare(self, obj: Object, frame: Frame) -> None:
         """Write what Blender must evaluate before other parts read it."""

@@ -58,6 +58,11 @@ def clear(obj: Object, step: Step, part: str) -> None:
         found.pop(_slot(step, part), None)
 
 
+def clear_part(obj: Object, part: str) -> None:
+    for step in get_args(Step):
+        clear(obj, step, part)
+
+
 @contextlib.contextmanager
 def contained(obj: Object, step: Step, part: str) -> Iterator[None]:
     """One broken object must not stop the others."""

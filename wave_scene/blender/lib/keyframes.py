@@ -103,11 +103,16 @@ def layered_curves(block: ID) -> list[FCurve]:
     return [curve for strip in strips if strip.action for curve in versions.action_fcurves(strip.action)]
 
 
-def replace(block: ID, path: str, index: int, numbers: Array, values: Any) -> None:
-    """Make one curve go straight through `values` at frame `numbers`, on `block` alone."""
+def own_action(block: ID) -> None:
+    """Give `block` a copy of an action that it shares."""
     action = block.animation_data and block.animation_data.action
     if action and action.users - action.use_fake_user > 1:
         block.animation_data.action = action.copy()
+
+
+def replace(block: ID, path: str, index: int, numbers: Array, values: Any) -> None:
+    """Make one curve go straight through `values` at frame `numbers`, on `block` alone."""
+    own_action(block)
     curve = versions.ensure_fcurve(block, path, index)
     points = curve.keyframe_points
     points.clear()

@@ -18,14 +18,18 @@ _FOR_CLEAR_WATER = {
     "eevee.volumetric_sample_distribution": (float(np.float32(0.8)), 0.985),
     "eevee.volumetric_tile_size": ("8", "4"),
 }
-_RENDER_SETTINGS = _FOR_CLEAR_WATER | {
-    "eevee.ray_tracing_options.resolution_scale": ("2", "1"),
-    "eevee.ray_tracing_options.screen_trace_quality": (0.25, 0.75),
-    "cycles.samples": (4096, 128),
-    "cycles.preview_samples": (1024, 32),
-    # Spray and rain in front of see-through water would otherwise end in black specks.
-    "cycles.transparent_max_bounces": (8, 64),
-}
+# Mist, spray and rain in front of see-through water would otherwise end in black specks.
+_FOR_MIST = {"cycles.transparent_max_bounces": (8, 64)}
+_RENDER_SETTINGS = (
+    _FOR_CLEAR_WATER
+    | _FOR_MIST
+    | {
+        "eevee.ray_tracing_options.resolution_scale": ("2", "1"),
+        "eevee.ray_tracing_options.screen_trace_quality": (0.25, 0.75),
+        "cycles.samples": (4096, 128),
+        "cycles.preview_samples": (1024, 32),
+    }
+)
 _LOOK = "AgX - Medium High Contrast"
 _LIGHT_LOCATION = (4.07625, 1.00545, 5.90386)
 _WORLD_GREY = 0.050876
@@ -43,6 +47,10 @@ def _replace_factory_values(scene: Scene, settings: Mapping[str, tuple[Any, Any]
 
 def allow_clear_water(scene: Scene) -> None:
     _replace_factory_values(scene, _FOR_CLEAR_WATER)
+
+
+def allow_mist(scene: Scene) -> None:
+    _replace_factory_values(scene, _FOR_MIST)
 
 
 def improve_render_settings(scene: Scene) -> None:

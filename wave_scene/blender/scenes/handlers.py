@@ -9,7 +9,7 @@ from bpy.types import Depsgraph, Object, Scene
 from ...core.cache import clear_all
 from ..engine import caches, editing, migrations, motion_history, phases, revisions, roster, stragglers, watch
 from ..engine.frame import Frame, OtherFrame
-from ..engine.part import NO_ROLE, role_of
+from ..engine.part import NO_ROLE, Input, role_of
 from ..engine.quiet import is_quiet, quietly
 from ..lib import keyframes, versions
 from ..lib.datablocks import key_of
@@ -166,6 +166,10 @@ def _record() -> float | None:
     for window in bpy.context.window_manager.windows:
         frame = Frame(window.scene)
         motion_history.record_ahead(frame.inputs, frame)
+        for obj, entry in frame.listed:
+            for part in entry.parts:
+                if seconds := part.seconds_back(obj):
+                    motion_history.record_ahead([Input(obj), *part.inputs(obj, frame)], frame, seconds)
         frame.release()
     return None
 

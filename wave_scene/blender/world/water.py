@@ -1,12 +1,14 @@
 """Where the water is in one frame. Meshes, floaters, spray and scripts all ask here."""
 
 import contextlib
+from collections.abc import Mapping
 
 import numpy as np
 from bpy.types import Object
 
 from ...core.arrays import Array
 from ...core.errors import WaveSceneError
+from ...core.floating.vessel import Vessel
 from ...core.floating.wave_response import FloaterBatch, Motion
 from ...core.water.sea import Sea
 from ...core.water.shore import Bed
@@ -25,6 +27,7 @@ class Surface:
     """The world height of the bottom, where it has no bed."""
     is_endless = False
     has_wind = False
+    loop_seconds = 0.0
 
     @property
     def bed(self) -> Bed | None:
@@ -54,8 +57,12 @@ class Surface:
         """The surface's height and unit normal, and the velocity that waves add to the flow."""
         raise NotImplementedError
 
-    def motion(self, batch: FloaterBatch) -> Motion:
-        """How its waves move floaters."""
+    def wave_height(self, x: float, y: float, time: float) -> float:
+        """Roughly, from the level, at any time in seconds."""
+        raise NotImplementedError
+
+    def motion(self, batch: FloaterBatch, vessels: Mapping[int, Vessel]) -> Motion:
+        """How its waves move floaters. `vessels` are those that move, by index."""
         raise NotImplementedError
 
 

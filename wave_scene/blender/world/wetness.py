@@ -5,7 +5,7 @@ from bpy.types import Object
 from ..lib import units
 from ..lib.nodes import Graph, Socket
 from ..lib.stock import node_group
-from ..lib.uniforms import Uniform
+from ..lib.uniforms import Fields, Uniform
 
 _WATERLINE = Uniform("wave_waterline", level=1, wash=1, has_water=1, is_fresh=1)
 # From the air a bed fades out between these depths, or pure water would show a terrain's edge.
@@ -34,17 +34,25 @@ def bed_in_sight(depth: Socket, viewer_height: Socket | None = None) -> Socket:
     return share.math("MAXIMUM", viewer_height.remap(0.0, -_DIVE)) if viewer_height else share
 
 
+def wet_band(
+    graph: Graph, waterline: Fields | None = None, raggedness: float = 0.12
+) -> tuple[Socket, Socket]:
+    """How wet a point is, from 0 to 1, and its height in metres over the water."""
+    waterline = waterline or _WATERLINE.read(graph)
+    position = units.in_metres(graph, graph.node("NewGeometry")["Position"])
+    height = position.z - waterline.level
+    wash = waterline.wash + 0.02
+    ragged = graph.node("TexNoise", {"Vector": position, "Scale": raggedness / wash, "Detail": 1.0}).out
+    return (height / wash - ragged * 0.8).smooth(0.55, 0.8, 1.0, 0.0) * waterline.has_water, height
+
+
 @node_group("Wave Scene Wetness", version=3)
 def wetness(graph: Graph) -> None:
     """Inputs and outputs: Color and Roughness. Sea Depth is 0 or less in air and in a lake."""
     color = graph.input("Color", "Color", 0.5)
     roughness = graph.input("Roughness", default=0.8)
     waterline = _WATERLINE.read(graph)
-    position = units.in_metres(graph, graph.node("NewGeometry")["Position"])
-    height = position.z - waterline.level
-    wash = waterline.wash + 0.02
-    ragged = graph.node("TexNoise", {"Vector": position, "Scale": 0.12 / wash, "Detail": 1.0}).out
-    wet = (height / wash - ragged * 0.8).smooth(0.55, 0.8, 1.0, 0.0) * waterline.has_water
+    wet, height = wet_band(graph, waterline)
     sea_depth = -height * waterline.has_water * (1.0 - waterline.is_fresh)
     darkening = graph.mix(wet, 1.0, height.smooth(-0.5, 0.0, 0.8, 0.5))
     darkening = darkening * bed_in_sight(sea_depth, camera_height(graph, waterline.level))

@@ -10,6 +10,7 @@ from ..arrays import GRAVITY, Array, Vector3
 from ..cache import cached
 from ..errors import WaveSceneError
 from .hull import CELLS, Hull
+from .lines import Waterplane
 
 WATER_DENSITY = 1025.0
 OUTLINE_LAYERS = 5
@@ -58,7 +59,9 @@ class Body:
     frequencies of heave, of slope along X and of slope along Y.
     """
 
-    def __init__(self, hull: Hull, scale: Vector3, density: float, mass: float, ballast: float) -> None:
+    def __init__(
+        self, hull: Hull, scale: Vector3, density: float, mass: float, ballast: float, is_level: bool = False
+    ) -> None:
         if min(map(abs, scale)) < 1e-7:
             raise WaveSceneError("It is scaled flat, so it cannot float. Give it a scale on every axis.")
         self.hollow = hull.hollow
@@ -76,6 +79,8 @@ class Body:
         self.displaced = min(self.mass / WATER_DENSITY, 0.999 * self.volume)
         centroid = np.average(self._middles, axis=0, weights=self._volumes)
         self._weight = centroid - (0, 0, ballast * (centroid[2] - self._ends.min()))
+        if is_level:
+            self._weight[:2] = self._immerse(np.eye(3)).buoyancy[:2]
 
         self.rest = np.eye(3) if self.sinks else self._settle()
         afloat = self._immerse(self.rest)
@@ -155,6 +160,28 @@ class Body:
             dip = np.clip(dip, -_MOST_TURN, _MOST_TURN) * 0.96**step
             turn = composed(rotation(np.array([-dip[1], dip[0]])), turn)
         return turn
+
+    @cached_property
+    def column_ends(self) -> Array:
+        """(2, columns, 3): the bottom and the top of each, from the pivot."""
+        rise = np.outer(self._lengths / 2, (0, 0, 1))
+        return np.stack([self._middles - rise, self._middles + rise]) - self.pivot
+
+    @cached_property
+    def plan(self) -> Waterplane:
+        """At rest, in its level axes."""
+        ends = turned(self.rest, self.column_ends)
+        bottoms, tops = np.sort(ends[..., 2], axis=0)
+        is_cut = np.maximum(bottoms, -tops) <= max(np.maximum(bottoms, -tops).min(), 0)
+        return Waterplane(ends.mean(axis=0)[is_cut, :2], self.cell, np.maximum(tops[is_cut], 0))
+
+    @cached_property
+    def immersion(self) -> tuple[Array, Array]:
+        """Heights of the pivot over the water, rising from where it is all under, and the volume under."""
+        bottoms, tops = np.sort(turned(self.rest, self.column_ends)[..., 2], axis=0)
+        levels = np.linspace(tops.max(), bottoms.min(), 33)
+        shares = np.clip((levels[:, None] - bottoms) / (tops - bottoms + 1e-9), 0, 1)
+        return -levels, (shares * self._volumes).sum(axis=1)
 
     @cached_property
     def layer_heights(self) -> tuple[float, float]:

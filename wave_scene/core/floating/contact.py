@@ -4,18 +4,17 @@ import zlib
 
 import numpy as np
 
-from ..arrays import GRAVITY, Array, Bilinear, smoothstep
+from ..arrays import GRAVITY, Array, Bilinear, singles, smoothstep
 from ..cache import cached
 from ..loops import looped_frequency
 from ..water.layout import Layout
-from ..water.sea import Sea, Sheet
-from .body import OUTLINE_LAYERS, OUTLINE_PAD
+from ..water.sea import FAR_FROM_HULLS, TOUCHING, Sea, Sheet
+from .body import OUTLINE_LAYERS, OUTLINE_PAD, turned
+from .vessel import Vessel
 from .wave_response import Fleet, FloaterBatch, Poses
 
-# The distance to a hull that vertices far from any have.
-FAR = 4.0
-# A solid hull needs no cut, which begins at 0.
-_TOUCHING = 0.02
+# How far the keel is below the lowest outline. Each metre under it counts as several to the side.
+_KEEL_LAYERS, _CLEARANCE = 0.4, 6.0
 
 
 @cached(8)
@@ -31,7 +30,7 @@ def _constants(bodies: Fleet) -> Array:
 
 
 def _distances(bodies: Fleet, turns: Array, owners: Array, offsets: Array) -> Array:
-    """To the side of each point's owner, negative inside. `offsets` is (points, 3), from its pivot."""
+    """To the side of each point's owner, or of one for all; negative inside. `offsets` are from its pivot."""
     step, shift = _constants(bodies)
     to_cells = (turns.transpose(2, 1, 0) / step[:, None]).astype(np.float32)
     cells = np.einsum("ijp,pj->ip", to_cells.take(owners, axis=2), offsets.astype(np.float32))
@@ -45,7 +44,19 @@ def _distances(bodies: Fleet, turns: Array, owners: Array, offsets: Array) -> Ar
     )
     distance = sample(stack, below)
     distance += (sample(stack, below + 1) - distance) * (layer - np.floor(layer))
-    return distance + np.sqrt(beyond[0] ** 2 + beyond[1] ** 2)
+    under = np.minimum(cells[2] + _KEEL_LAYERS, 0) * (step[2] * _CLEARANCE).take(owners)
+    return distance + np.sqrt(beyond[0] ** 2 + beyond[1] ** 2) - under
+
+
+def pose(vessel: Vessel, batch: FloaterBatch, poses: Poses, index: int) -> None:
+    """Tell a vessel where its hull is."""
+
+    def distances(points: Array) -> Array:
+        return _distances(batch.bodies, poses.turns, np.array([index]), points - singles(poses.pivots[index]))
+
+    east, north, up = turned(poses.turns[index], batch.bodies.rest[index, 2]).tolist()
+    vessel.distances, vessel.is_hollow = distances, bool(batch.bodies.hollow[index])
+    vessel.deck = (float(poses.pivots[index, 2]), -east / up, -north / up) if up > 0.5 else None
 
 
 class _Surroundings:
@@ -63,18 +74,21 @@ class _Surroundings:
         spacing, outside = layout.spacing(vertices), np.maximum(distance, 0)
 
         self.wavelengths = np.clip(2.4 * bodies.half_size.min(axis=1), 1.1, 5.0)
-        length, strength = self.wavelengths[owners], batch.wakes[owners]
+        length, (waves, wash, _) = self.wavelengths[owners], batch.stirs[owners].T
         height = (1 - outside / (0.8 * margin[owners])) ** 2 * np.clip(length / spacing - 2.5, 0, 1) * length
         is_ringed = height > 0
-        self.ring_owners, self.ring_slots = owners[is_ringed], vertices[is_ringed].astype(np.intp) * 3 + 2
-        self.ring_heights = (0.02 * height * strength)[is_ringed].astype(np.float32)
+        self.ring_owners, self.ring_vertices = owners[is_ringed], vertices[is_ringed].astype(np.intp)
+        self.ring_heights = (0.02 * height * waves)[is_ringed].astype(np.float32)
         self.ring_phases = (2 * np.pi * outside / length)[is_ringed].astype(np.float32)
 
-        collar = (1 - outside / (0.3 * length + 0.15)) * np.minimum(length / spacing * 0.5, 1) * strength
+        collar = (1 - outside / (0.3 * length + 0.15)) * np.minimum(length / spacing * 0.5, 1) * wash
         self.collar_vertices, self.collar = vertices[collar > 0], collar[collar > 0].astype(np.float32)
-        self.distance = np.full(len(layout.rest), FAR, np.float32)
-        np.minimum.at(self.distance, vertices, np.maximum(distance, _TOUCHING).astype(np.float32))
-        is_hollow = np.array([body.hollow for body in bodies.bodies])[owners]
+        self.collar_owners = owners[collar > 0]
+        self.distance = np.full(len(layout.rest), FAR_FROM_HULLS, np.float32)
+        is_hollow = bodies.hollow[owners]
+        np.minimum.at(
+            self.distance, vertices[~is_hollow], singles(np.maximum(distance, TOUCHING)[~is_hollow])
+        )
         self.hollow = owners[is_hollow], vertices[is_hollow], spacing[is_hollow]
         self.name = repr([zlib.crc32(values) for values in (vertices, distance, collar)])
 
@@ -82,26 +96,36 @@ class _Surroundings:
 _surroundings = cached(3)(_Surroundings)
 
 
-def disturb(sheet: Sheet, layout: Layout, sea: Sea, batch: FloaterBatch, poses: Poses) -> None:
+def disturb(sheet: Sheet, layout: Layout, sea: Sea, batch: FloaterBatch, poses: Poses, ways: Array) -> None:
+    """`ways` is each body's `Course.way`. One under way has a bow wave in place of rings and a collar."""
     bodies, height = batch.bodies, sea.state.significant_height
     is_wetted = ~bodies.sinks & (poses.is_afloat | (poses.pivots[:, 2] - bodies.draft < sea.level))
-    near = _surroundings(layout, batch, is_wetted.tobytes())
+    is_wetted &= ways < 1
+    if not is_wetted.any():
+        return
+    near, is_still = _surroundings(layout, batch, is_wetted.tobytes()), not ways.any()
     liveliness = 0.35 + 0.65 * min(height, 1.0)
     frequency = looped_frequency(np.sqrt(2 * np.pi * GRAVITY / near.wavelengths), sea.state.loop_seconds)
-    phase = (frequency * sea.time % (2 * np.pi)).astype(np.float32)
+    phase, stillness = singles(frequency * sea.time % (2 * np.pi)), singles(1 - ways)
     lift = np.cos(near.ring_phases - phase.take(near.ring_owners)) * near.ring_heights * liveliness
-    np.add.at(sheet.positions.ravel(), near.ring_slots, lift)
-    is_alone = sheet.churn is None
-    sheet.add_churn(near.collar_vertices, near.collar * (0.7 * liveliness - 0.12))
+    sheet.lift(near.ring_vertices, lift if is_still else lift * stillness.take(near.ring_owners))
+    is_alone = is_still and sheet.churn is None
+    sheet.add_churn(
+        near.collar_vertices, near.collar * (0.7 * liveliness - 0.12) * stillness.take(near.collar_owners)
+    )
     sheet.churn_source = f"{near.name} {liveliness}" if is_alone else ""
 
+    if sheet.hull_distance is None:
+        sheet.hull_distance, sheet.hull_source = near.distance, near.name
+    else:
+        sheet.hull_distance, sheet.hull_source = np.minimum(sheet.hull_distance, near.distance), ""
     owners, vertices, spacing = near.hollow
-    sheet.hull_distance, sheet.hull_source = near.distance, "" if len(vertices) else near.name
     if len(vertices):
-        # The shader cuts the water along the hull's side as it is now; further in, it goes under the floor.
         distance = _distances(bodies, poses.turns, owners, sheet.positions[vertices] - poses.pivots[owners])
-        sheet.hull_distance = near.distance.copy()
-        sheet.hull_distance[vertices] = FAR
-        np.minimum.at(sheet.hull_distance, vertices, distance)
-        dip = smoothstep(0.0, -1.5, distance / spacing + 0.5) * (1.2 * bodies.draft[owners] + 0.1)
-        sheet.positions[vertices, 2] -= dip
+        keep_out(sheet, vertices, distance, spacing, bodies.draft[owners])
+
+
+def keep_out(sheet: Sheet, vertices: Array, distances: Array, spacing: Array, drafts: Array | float) -> None:
+    """The shader cuts the water along a hollow hull's side; further in, it goes under the floor."""
+    sheet.add_hull(vertices, distances)
+    sheet.lift(vertices, smoothstep(0.0, -1.5, distances / spacing + 0.5) * -(1.2 * drafts + 0.1))

@@ -1,10 +1,18 @@
-"""The settings of a floating object."""
+"""The settings of a floating object, and of an obstacle."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from ..settings import setting
 
 _ON = {"enabled": (True,)}
+_WAVES = "Height of its bow wave, wake and rings, relative to life. At 0 it leaves the water untouched"
+_WASH = "How much foam it leaves, relative to life"
+_SPRAY = "How much spray it throws, relative to life"
+
+
+def _stir(tooltip: str, **options: Any) -> Any:
+    return setting(1.0, tooltip, min=0.0, max=3.0, when=_ON, **options)
 
 
 @dataclass(frozen=True)
@@ -28,6 +36,13 @@ class FloaterSettings:
         unit="factor",
         when=_ON,
     )
+    level: bool = setting(
+        False,
+        "Shift the weight so that it floats level, as it was modelled",
+        is_late=True,
+        static=True,
+        when=_ON,
+    )
     damping: float = setting(
         0.35,
         "How soon bobbing and rolling die away, as a share of critical",
@@ -35,8 +50,22 @@ class FloaterSettings:
         min=0.05,
         when=_ON,
     )
-    wake: float = setting(
-        1.0, "Strength of the rings, foam and wake that it leaves on an ocean", min=0.0, max=3.0, when=_ON
+    drop: bool = setting(
+        False, "Stay where it is placed until a frame, and then fall", static=True, is_late=True, when=_ON
+    )
+    drop_frame: int = setting(
+        1, "The frame on which it is let go", static=True, is_late=True, when=_ON | {"drop": (True,)}
+    )
+    wake: float = _stir(_WAVES, label="Waves")
+    wash: float = _stir(_WASH, is_late=True)
+    spray: float = _stir(_SPRAY, is_late=True)
+    lean: float = setting(
+        1.0,
+        "How far speed lifts its bow and leans it in turns, relative to life",
+        min=0.0,
+        max=2.0,
+        is_late=True,
+        when=_ON,
     )
     floats_with: str = setting(
         "",
@@ -44,3 +73,11 @@ class FloaterSettings:
         refers="object",
         when=_ON,
     )
+
+
+@dataclass(frozen=True)
+class ObstacleSettings:
+    enabled: bool = setting(False, "Stand in the water's way", label="Obstacle", rebuilds=True, is_late=True)
+    wake: float = _stir(_WAVES, label="Waves", is_late=True)
+    wash: float = _stir(_WASH, is_late=True)
+    spray: float = _stir(_SPRAY, is_late=True)

@@ -15,6 +15,7 @@ from ..water.shore import Bed, Shore
 from ..water.spectrum import SeaState
 from ..water.surf import Surf, surf_at
 from .body import Body, composed, rotation, turned
+from .vessel import Stir
 
 # Heights of the water, from its still level, at world x and y at a time.
 Heights = Callable[[Array, Array, float], Array]
@@ -43,20 +44,29 @@ class Fleet:
             np.array([getattr(item, name) for item in bodies])
             for name in ("rest", "pivot", "draft", "half_size", "natural", "added_share", "sinks", "radius")
         )
+        self.hollow = np.array([item.hollow for item in bodies])
         # A squat body makes few waves as it rocks; a long one makes many, and its keel sheds eddies.
         turning = np.minimum(0.6 * self.half_size.max(axis=1) / self.half_size.min(axis=1), 2.5)
         self.damping = np.array(damping)[:, None] * np.stack(
             [np.ones_like(turning), turning, turning], axis=1
         )
 
-    def response(self, frequency: Array, wavenumber: Array) -> Array:
-        """(3, bodies, waves): complex heave per wave height, and tilt per wave slope along X and Y."""
-        ratio = frequency / self.natural.T[:, :, None]
-        friction = 2j * self.damping.T[:, :, None] * ratio
-        push = np.ones_like(friction)
-        push[0] += friction[0] - self.added_share[:, None] * ratio[0] ** 2
+    def response(
+        self, frequency: Array, wavenumber: Array, met: Array | None = None, index: int | None = None
+    ) -> Array:
+        """(3, bodies, waves): complex heave per wave height, and tilt per wave slope along X and Y.
+
+        `met` is the frequency at which a moving body meets each wave. `index` picks one body.
+        """
+        natural, damping, added_share, draft = (
+            values[slice(None) if index is None else [index]].T[..., None].astype(frequency.dtype)
+            for values in (self.natural, self.damping, self.added_share, self.draft)
+        )
+        ratio, own = (frequency if met is None else met) / natural, frequency / natural[0]
+        push = np.ones(ratio.shape, np.result_type(ratio, 1j))
+        push[0] += 2j * damping[0] * own - added_share * own * ratio[0]
         # A wave's pressure fades with depth.
-        return push * np.exp(-wavenumber * self.draft[:, None]) / (1 - ratio**2 + friction)
+        return push * np.exp(-wavenumber * draft) / (1 - ratio**2 + 2j * damping * ratio)
 
     @cached_property
     def outlines(self) -> tuple[Array, Array]:
@@ -88,7 +98,9 @@ class RestPose:
     keeps_tilt: bool
     is_driven: bool
     damping: float
-    wake: float
+    stir: Stir
+    lean: float
+    drop_frame: int | None
 
 
 @dataclass
@@ -98,6 +110,8 @@ class Poses:
     pivots: Array
     turns: Array
     is_afloat: Array
+    lowest: Array
+    """The height of a pivot that rests on the bed."""
 
 
 class FloaterBatch:
@@ -107,10 +121,12 @@ class FloaterBatch:
         self.bodies = fleet(
             tuple(item.body for item in rest_poses), tuple(item.damping for item in rest_poses)
         )
-        origins, turns, keeps_tilt, self.is_driven, self.wakes = (
+        self.rest_poses = rest_poses
+        origins, turns, keeps_tilt, self.stirs = (
             np.array([getattr(item, name) for item in rest_poses])
-            for name in ("origin", "turn", "keeps_tilt", "is_driven", "wake")
+            for name in ("origin", "turn", "keeps_tilt", "stir")
         )
+        self.dropped = [index for index, item in enumerate(rest_poses) if item.drop_frame is not None]
         turns = turns.reshape(-1, 3, 3)
         heading = np.arctan2(turns[:, 1, 0] - turns[:, 0, 1], turns[:, 0, 0] + turns[:, 1, 1])
         cosine, sine = np.cos(heading), np.sin(heading)
@@ -121,8 +137,7 @@ class FloaterBatch:
         self.places = (origins + turned(kept, self.bodies.pivot))[:, :2]
         self.headings = np.stack([cosine, sine], axis=1)
         self.rest_turns = composed(kept, self.bodies.rest)
-        self._undo_turns = turns.swapaxes(1, 2)
-        self._own_pivots = origins + turned(turns, self.bodies.pivot)
+        self.own_turns, self.own_pivots = turns, origins + turned(turns, self.bodies.pivot)
 
     def to_world(self, vectors: Array) -> Array:
         """(bodies, ..., 2) from the bodies' level axes to the world's."""
@@ -145,8 +160,8 @@ class FloaterBatch:
     def offsets(self, poses: Poses) -> Array:
         """(bodies, 4, 4): the world matrices that take each body from its rest pose to its pose."""
         matrices = np.zeros((len(self.places), 4, 4))
-        matrices[:, :3, :3] = turns = composed(poses.turns, self._undo_turns)
-        matrices[:, :3, 3], matrices[:, 3, 3] = poses.pivots - turned(turns, self._own_pivots), 1
+        matrices[:, :3, :3] = turns = composed(poses.turns, self.own_turns.swapaxes(1, 2))
+        matrices[:, :3, 3], matrices[:, 3, 3] = poses.pivots - turned(turns, self.own_pivots), 1
         return matrices
 
 
@@ -205,11 +220,10 @@ def on_regular_waves(batch: FloaterBatch, heights: Heights, frequency: float, ti
     return Motion(np.zeros_like(batch.places), swing)
 
 
-def on_ocean(batch: FloaterBatch, sea: Sea) -> Motion:
+def on_open_sea(batch: FloaterBatch, sea: Sea) -> Motion:
     """Each octave acts as one wave, averaged over the footprint. A body drifts with the water around it."""
     bodies, levels = batch.bodies, sea.tiles.shape[1]
     stencil = _stencil(batch, levels)
-    earlier_tiles = octaves.synthesize(octaves.heights(sea.state).quarter_period_earlier().at(sea.time))
     response = _octave_response(bodies, sea.state.depth)[:, :, :levels]
 
     cosine, sine = batch.headings[:, 0], batch.headings[:, 1]
@@ -221,21 +235,29 @@ def on_ocean(batch: FloaterBatch, sea: Sea) -> Motion:
 
     now, earlier = (
         batch.slopes_to_own(stencil.values_and_slopes(tiles) * felt)
-        for tiles in (sea.tiles[2], earlier_tiles)
+        for tiles in (sea.tiles[2], sea.earlier_heights)
     )
     swing = (response.real * now - response.imag * earlier).sum(axis=-1)
     reached = felt * np.exp(-octaves.CENTRAL_WAVENUMBERS[:levels] * bodies.draft[:, None] / 2)
-    motion = Motion((stencil.values(sea.tiles[:2]) * reached).sum(axis=-1).T, swing)
+    return Motion((stencil.values(sea.tiles[:2]) * reached).sum(axis=-1).T, swing)
 
+
+def near_land(batch: FloaterBatch, sea: Sea, motion: Motion) -> Motion:
+    """What the shore and obstacles make of the open sea's `motion`."""
     if sea.shore:
         surf = _surf(batch, sea.shore, sea.state)
         gain = surf.gain.reshape(-1, len(_NODES)).mean(axis=1)
         now, earlier = np.zeros((2, len(surf.gain), 3))
         now[surf.active] = surf.at(sea.time)[0]
         earlier[surf.active] = surf.at(sea.time - np.pi / 2 / surf.frequency)[0]
-        added = _regular_swing(bodies, now[:, 2], earlier[:, 2], surf.frequency, surf.frequency**2 / GRAVITY)
+        added = _regular_swing(
+            batch.bodies, now[:, 2], earlier[:, 2], surf.frequency, surf.frequency**2 / GRAVITY
+        )
         sway = now[:, :2].reshape(-1, len(_NODES), 2).mean(axis=1)
         motion = Motion(motion.drift * gain[:, None] + sway, motion.swing * gain + added)
+    if sea.shelters:
+        exposure = sea.exposure(*batch.places.T)
+        motion = Motion(motion.drift * exposure[:, None], motion.swing * exposure)
     return motion
 
 
@@ -252,4 +274,4 @@ def settle(batch: FloaterBatch, motion: Motion, level: Array, floor: float, bed:
     tilt = np.stack([slopes[:, 1], -slopes[:, 0]], axis=1) * (angle / steepness)[:, None]
     adrift = smoothstep(0.0, 1.0, (level - aground) / (0.3 + bodies.draft)) * ~bodies.sinks
     pivots = np.column_stack([batch.places + motion.drift * adrift[:, None], np.maximum(afloat, aground)])
-    return Poses(pivots, composed(rotation(tilt), batch.rest_turns), afloat >= aground)
+    return Poses(pivots, composed(rotation(tilt), batch.rest_turns), afloat >= aground, aground)

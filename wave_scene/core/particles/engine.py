@@ -66,6 +66,10 @@ def flight(age: Array, drag: float, step: float = 0.0) -> tuple[Array, Array]:
     """
     if drag < _LEAST_DRAG:
         return age, (age + step) * age * 0.5
-    rate = float(np.expm1(drag * step) / step) if step else drag
+    return dragged_flight(age, drag, float(np.expm1(drag * step) / step) if step else drag)
+
+
+def dragged_flight(age: Array, drag: Any, rate: Any) -> tuple[Array, Array]:
+    """As `flight`, for drags above 0. With no steps, `rate` is the drag."""
     carried = np.expm1(age * -drag) * (-1 / rate)
     return carried, (age - carried) * (1 / rate)

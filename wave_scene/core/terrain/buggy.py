@@ -2,22 +2,13 @@
 
 import numpy as np
 
-from ..arrays import Array, grid_quads
+from ..arrays import Array
+from ..modelling import Model, capped, joined, skin
 
 WHEEL_RADIUS = 0.56
 HUBS = tuple((x, y, 0.0) for x in (-1.2, 1.2) for y in (-1.45, 1.45))
 FINISHES = ("Paint", "Glass", "Rubber", "Metal")
 _PAINT, _GLASS, _RUBBER, _METAL = range(4)
-
-Model = tuple[Array, Array, Array]
-"""Points, quads, and the finish of each quad."""
-
-
-def _skin(rings: Array, finishes: Array | int) -> Model:
-    """Quads between closed rings of points, (rings, points, 3)."""
-    index = np.arange(rings.shape[0] * rings.shape[1]).reshape(rings.shape[:2])
-    quads = grid_quads(np.hstack([index, index[:, :1]]))
-    return rings.reshape(-1, 3), quads, np.broadcast_to(finishes, (len(rings) - 1, rings.shape[1])).ravel()
 
 
 def _hull(stations: list[tuple[float, float, float, float]], finishes: Array | int, x: float = 0.0) -> Model:
@@ -42,18 +33,7 @@ def _hull(stations: list[tuple[float, float, float, float]], finishes: Array | i
             for y, half, low, high in stations
         ]
     )[:, ::-1]
-    ends = [ring.mean(axis=0) + 1e-3 * (ring - ring.mean(axis=0)) for ring in rings[[0, -1]]]
-    return _skin(np.array([ends[0], *rings, ends[1]]), finishes)
-
-
-def _joined(models: list[Model]) -> Model:
-    points, quads, finishes = zip(*models, strict=True)
-    starts = np.cumsum([0, *map(len, points)])[:-1]
-    return (
-        np.vstack(points),
-        np.vstack([part + start for part, start in zip(quads, starts, strict=True)]),
-        np.hstack(finishes),
-    )
+    return skin(capped(rings), finishes)
 
 
 def body() -> Model:
@@ -106,7 +86,7 @@ def body() -> Model:
             _hull(arch, _RUBBER, 0.92 * x),
             _hull([(y - 0.1, 0.5, 0.1, 0.35), (y + 0.1, 0.5, 0.1, 0.35)], _RUBBER, x / 2),
         ]
-    return _joined(models)
+    return joined(models)
 
 
 def wheel() -> Model:
@@ -119,6 +99,6 @@ def wheel() -> Model:
     finishes = np.full((len(x) - 1, 48), _RUBBER)
     finishes[[0, 2, -3, -1]] = _METAL
     finishes[[1, -2]] = np.where(step % 8 < 3, _METAL, _RUBBER)
-    return _skin(
+    return skin(
         np.stack(np.broadcast_arrays(x, radius * np.cos(angle), radius * np.sin(angle)), axis=-1), finishes
     )

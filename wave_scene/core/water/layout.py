@@ -46,7 +46,7 @@ class Layout:
 
     def spacing(self, vertices: Array) -> Array:
         """The size of the cells there, without a step between rings."""
-        return np.float32(SPACINGS[0]) * np.exp2(self.rest[:, 2].take(vertices))
+        return np.float32(SPACINGS[0]) * np.exp2(self.rest.take(vertices * 3 + 2))
 
     def within(self, centres: Array, reaches: Array) -> tuple[Array, Array]:
         """The vertices that rest in each of some boxes, as two arrays: which box, and which vertex.
@@ -67,6 +67,28 @@ class Layout:
         vertices = numbers.ravel()[starts[row_of_cell] + column]
         exists = vertices >= 0
         return box[row_of_cell[exists]], vertices[exists]
+
+    def inside(self, corners: Array) -> Array:
+        """The vertices that rest in a convex polygon, whose (n, 2) corners are in order."""
+        numbers, to_cells = self.grids.numbers, self.grids.to_cells
+        side = numbers.shape[1]
+        cells = (to_cells[:, :, :2] * corners[:, None, None]).sum(-1) + to_cells[:, :, 2]
+        first = np.ceil(np.clip(cells[..., 1].min(axis=0), 0, side)).astype(np.intp)
+        last = np.floor(np.clip(cells[..., 1].max(axis=0), -1, side - 1)).astype(np.intp)
+        grid, row = _ranges(np.maximum(last - first + 1, 0))
+        row += first[grid]
+        x, y = cells[:, grid, 0], cells[:, grid, 1]
+        following = np.arange(1 - len(corners), 1)
+        share = (row - y) / (y[following] - y + 1e-9)
+        crossings, is_crossed = x + share * (x[following] - x), np.abs(share - 0.5) <= 0.5
+        low = np.ceil(np.clip(np.where(is_crossed, crossings, side).min(axis=0), 0, side)).astype(np.intp)
+        high = np.floor(np.clip(np.where(is_crossed, crossings, -1).max(axis=0), -1, side - 1)).astype(
+            np.intp
+        )
+        counts = np.maximum(high - low + 1, 0)
+        starts = (grid * side + row) * side + low - (np.cumsum(counts) - counts)
+        vertices = numbers.take(np.repeat(starts, counts) + np.arange(counts.sum()))
+        return vertices[vertices >= 0].astype(np.intp)
 
 
 def _ranges(counts: Array) -> tuple[Array, Array]:

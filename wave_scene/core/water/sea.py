@@ -10,10 +10,14 @@ from ..cache import cached
 from ..loops import loop_time
 from . import octaves, whitecaps
 from .layout import Layout
+from .shelter import Shelter
 from .shore import Shore, Train, trains_of
 from .spectrum import SeaState
 from .surf import Sites, Surf, surf_at
 
+FAR_FROM_HULLS = 4.0
+# A solid needs no cut in the water, which begins at a distance of 0.
+TOUCHING = 0.02
 _POINTS_AT_ONCE = 2048
 _INVERSION_STEPS = 8
 
@@ -40,6 +44,23 @@ class Sheet:
             self.churn = np.zeros_like(self.whitecaps)
         self.churn_source = ""
         np.maximum.at(self.churn, vertices, np.minimum(foam, 1, dtype=np.float32))
+
+    def add_hull(self, vertices: Array, distances: Array) -> None:
+        """`vertices` may repeat."""
+        if self.hull_distance is None:
+            self.hull_distance = np.full(len(self.positions), FAR_FROM_HULLS, np.float32)
+        elif self.hull_source:
+            self.hull_distance, self.hull_source = self.hull_distance.copy(), ""
+        np.minimum.at(self.hull_distance, vertices, distances.astype(np.float32, copy=False))
+
+    def places(self, vertices: Array) -> tuple[Array, Array]:
+        """Their x and y."""
+        slots = vertices * 3
+        return self.positions.take(slots), self.positions.take(slots + 1)
+
+    def lift(self, vertices: Array, heights: Array) -> None:
+        """`vertices` may repeat."""
+        np.add.at(self.positions.ravel(), vertices * 3 + 2, heights.astype(np.float32, copy=False))
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +99,17 @@ def shallows(layout: Layout, shore: Shore, state: SeaState) -> Shallows:
     return Shallows(vertices, surf, gain)
 
 
+@cached(3)
+def lee(layout: Layout, shelters: tuple[Shelter, ...]) -> tuple[Array, Array]:
+    """The vertices that are sheltered, and the share of their waves that is left."""
+    gains = np.ones(len(layout.rest), np.float32)
+    for shelter in shelters:
+        vertices = shelter.vertices_of(layout)
+        gains[vertices] *= shelter.gain(*layout.rest[vertices, :2].T)
+    vertices = np.flatnonzero(gains < 1)
+    return vertices, gains[vertices]
+
+
 @dataclass(frozen=True)
 class Sea:
     """`level` is the world height of still water."""
@@ -86,6 +118,7 @@ class Sea:
     seconds: float
     level: float = 0.0
     shore: Shore | None = None
+    shelters: tuple[Shelter, ...] = ()
 
     @cached_property
     def time(self) -> float:
@@ -94,6 +127,18 @@ class Sea:
     @cached_property
     def tiles(self) -> Array:
         return octaves.displacement_tiles(self.state, self.time)
+
+    @cached_property
+    def earlier_heights(self) -> Array:
+        """The tiles of height, with each wave a quarter of its period earlier."""
+        return octaves.synthesize(octaves.heights(self.state).quarter_period_earlier().at(self.time))
+
+    def exposure(self, x: Array, y: Array) -> Array:
+        """The share of the waves that obstacles leave."""
+        shares = np.ones(len(x), np.float32)
+        for shelter in self.shelters:
+            shares *= shelter.gain(x, y)
+        return shares
 
     def sheet(self, layout: Layout) -> Sheet:
         positions, foam = layout.displace(self.tiles, whitecaps.foam_tile(self.state, self.time))
@@ -106,6 +151,11 @@ class Sea:
             foam *= near.gain
             sheet.churn = np.zeros_like(foam)
             sheet.churn[near.active[: len(surf_foam)]] = np.minimum(surf_foam, 1)
+        if self.shelters:
+            vertices, gains = lee(layout, self.shelters)
+            for axis in range(3):
+                positions.ravel()[vertices * 3 + axis] *= gains
+            foam[vertices] *= gains * gains
         positions += layout.flat
         if self.level:
             positions[:, 2] += self.level
@@ -123,6 +173,8 @@ class Sea:
         if surf := self.surf(x, y):
             moved *= surf.gain[:, None]
             moved[surf.active] += surf.at(self.time)[0]
+        if self.shelters:
+            moved *= self.exposure(x, y)[:, None]
         return moved + np.stack([x, y, np.full(len(x), self.level)], axis=1)
 
     def surface(self, x: Array, y: Array) -> tuple[Array, Array, Array]:

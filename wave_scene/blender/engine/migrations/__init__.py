@@ -14,7 +14,7 @@ from . import format_1
 Step = Callable[[list[Object]], None]
 
 # By the format that they read. Each is handed every object of that format at once.
-_steps: dict[int, list[Step]] = {1: [format_1.migrate_objects], 2: []}
+_steps: dict[int, list[Step]] = {1: [format_1.migrate_objects], 2: [], 3: []}
 
 
 def add_step(version: int, step: Step) -> None:

@@ -18,7 +18,7 @@ from . import keyed, records
 if TYPE_CHECKING:
     from ..frame import Frame
 
-# Wakes and particles look back from the first frame.
+# Particles look back from the first frame.
 _SECONDS_BEFORE = 30
 _MOST_FRAMES_AHEAD = 20_000
 
@@ -93,11 +93,11 @@ def _converted(value: Any, declared: Any) -> Any:
     return tuple(numbers) if declared.is_array else numbers
 
 
-def record_ahead(inputs: Iterable[Input], frame: Frame) -> None:
+def record_ahead(inputs: Iterable[Input], frame: Frame, seconds_back: float = 0.0) -> None:
     """Record the scene's range now, so that a render from the window need not, on its own thread."""
     scene = frame.scene
     pace = scene.render.frame_map_old / scene.render.frame_map_new
-    first = int(scene.frame_start * pace - _SECONDS_BEFORE * frame.fps)
+    first = int(scene.frame_start * pace - max(_SECONDS_BEFORE, seconds_back) * frame.fps)
     last = min(int(scene.frame_end * pace), first + _MOST_FRAMES_AHEAD)
     numbers = np.append(np.arange(first, last, records.STRETCH), last)
     for obj, bone, _ in inputs:

@@ -34,12 +34,11 @@ def moments(scene: Scene) -> list[float]:
 
 
 def driven_objects(scene: Scene) -> list[Object]:
-    """The parts and floaters, but for those that come baked from a library."""
+    """All that carry a part, but for those that come baked from a library."""
     return [
         obj
         for obj in scene_objects(scene)
-        if (obj.wave_scene.role != NO_ROLE or obj.wave_scene.floater.enabled)
-        and not (obj.wave_scene.is_baked and not is_local(obj))
+        if registry.parts_on(obj) and not (obj.wave_scene.is_baked and not is_local(obj))
     ]
 
 

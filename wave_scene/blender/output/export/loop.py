@@ -60,8 +60,8 @@ def evaluating(objects: list[Object], scene: Scene) -> Iterator[None]:
 
 def _riders(water: Object, frame: Frame) -> list[Object]:
     """The floaters on `water`, and the solid objects that they carry."""
-    group = FLOATER.afloat_on(water, frame)
-    floating = (item for obj in (group.objects if group else ()) for item in members(obj, frame))
+    groups = FLOATER.afloat_on(water, frame)
+    floating = (item for group in groups for obj in group.objects for item in members(obj, frame))
     return [obj for obj in dict.fromkeys(floating) if obj.type in SOLID_TYPES and not obj.hide_render]
 
 

@@ -6,8 +6,7 @@ import bpy
 from bpy.app.handlers import persistent
 from bpy.types import Depsgraph, Scene
 
-from ...engine import caches
-from ...engine.part import NO_ROLE
+from ...engine import caches, registry
 from ...engine.roster import file_has_parts, scene_objects
 from ...lib.meshes import lock_interface
 
@@ -16,10 +15,7 @@ _locked: dict[int, bool] = caches.table()
 
 
 def has_live_parts(scene: Scene) -> bool:
-    return any(
-        (obj.wave_scene.role != NO_ROLE or obj.wave_scene.floater.enabled) and not obj.wave_scene.is_baked
-        for obj in scene_objects(scene)
-    )
+    return any(registry.parts_on(obj) and not obj.wave_scene.is_baked for obj in scene_objects(scene))
 
 
 def _protect(scene: Scene) -> None:

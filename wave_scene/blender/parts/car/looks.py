@@ -2,11 +2,11 @@
 
 from functools import partial
 
-import numpy as np
 from bpy.types import Mesh
 
+from ....core.modelling import Model
 from ....core.terrain import buggy
-from ...lib import meshes, stock
+from ...lib import models, stock
 from ...lib.nodes import Graph, Socket
 from ...world.haze import with_haze
 
@@ -20,14 +20,8 @@ _FINISHES = {
 _MUD = (0.13, 0.09, 0.052)
 
 
-def fill(mesh: Mesh, model: buggy.Model) -> Mesh:
-    points, quads, finishes = model
-    meshes.fill(mesh, points, quads)
-    mesh.polygons.foreach_set("material_index", finishes.astype(np.int32))
-    mesh.set_sharp_from_angle(angle=0.7)
-    for name in buggy.FINISHES:
-        mesh.materials.append(_MATERIALS[name]())
-    return mesh
+def fill(mesh: Mesh, model: Model) -> Mesh:
+    return models.fill(mesh, model, (_MATERIALS[name] for name in buggy.FINISHES))
 
 
 def _surface(graph: Graph, finish: str) -> Socket:

@@ -1,7 +1,9 @@
 """Puts each floater on the water that lies under it, for one frame."""
 
+import cmath
+import math
 from dataclasses import dataclass
-from itertools import compress
+from itertools import compress, product
 from typing import NamedTuple
 
 import numpy as np
@@ -9,11 +11,13 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from ....core.arrays import Array
-from ....core.floating import wake, wave_response
-from ....core.floating.wave_response import RestPose
-from ...engine import motion_history
+from ....core.floating import contact, falling, wave_response
+from ....core.floating.impacts import Impact
+from ....core.floating.vessel import Vessel
+from ....core.floating.wave_response import FloaterBatch, RestPose
 from ...engine.frame import Frame
 from ...world import bodies, water
+from . import courses
 from .rigs import Carrier
 
 
@@ -22,6 +26,7 @@ class Rider(NamedTuple):
     carrier: Carrier | None
     resting: RestPose
     acts: bool
+    may_move: bool
 
 
 @dataclass
@@ -40,64 +45,83 @@ class Afloat(bodies.Afloat):
                 offsets[index] = deformation.inverted_safe() @ offsets[index] @ deformation
         return offsets
 
-    def movers(self, frame: Frame) -> list[int]:
-        def find() -> list[int]:
-            batch = self.batch
-            may_move = np.flatnonzero(batch.is_driven & (batch.wakes > 0) & ~batch.bodies.sinks).tolist()
-            return [
-                index
-                for index in may_move
-                if self.carriers[index] or motion_history.is_moving(self.objects[index])
-            ]
 
-        return frame.memo(("movers", id(self)), find)
-
-    def paths(self, frame: Frame, loop_seconds: float) -> dict[int, Array]:
-        def find() -> dict[int, Array]:
-            numbers = frame.number - wake.AGES * frame.fps
-            return {
-                index: path - path[0] + self.batch.places[index]
-                for index in self.movers(frame)
-                if wake.is_under_way(path := self._past_places(index, frame, numbers, loop_seconds))
-            }
-
-        return frame.memo(("paths", id(self)), find)
-
-    def _places(self, index: int, frame: Frame, numbers: Array) -> Array:
-        matrices = motion_history.world_matrices(self.objects[index], frame, numbers)
-        if carrier := self.carriers[index]:
-            matrices = carrier.deformations_at(frame, numbers) @ matrices
-        return matrices[:, :2, 3]
-
-    def _past_places(self, index: int, frame: Frame, numbers: Array, loop_seconds: float) -> Array:
-        """A closed course that is keyed for one loop only has also been sailed before that loop."""
-        if loop_frames := loop_seconds * frame.fps:
-            ends = self._places(index, frame, np.array([0, 1, loop_frames, loop_frames + 1]))
-            for start in (1, 0):
-                is_closed = np.allclose(ends[start], ends[start + 2], atol=1e-3)
-                if is_closed and start <= frame.number <= start + loop_frames:
-                    numbers = start + (numbers - start) % loop_frames
-                    break
-        return self._places(index, frame, numbers)
-
-
-def launch(waiting: list[Rider], frame: Frame) -> dict[tuple[Object, bool], Afloat]:
-    """By water, and by whether they act on it."""
-    found = {}
+def launch(waiting: list[Rider], frame: Frame) -> dict[tuple[Object, bool], list[Afloat]]:
+    """By water, and by whether they act on it. Those that stay put are apart, so that their work is kept."""
+    found: dict[tuple[Object, bool], list[Afloat]] = {}
     for surface in water.surfaces(frame) if waiting else ():
         riders, waiting = waiting, []
         if riders and not surface.is_endless:
             covered = surface.covers(*np.array([rider.resting.origin[:2] for rider in riders]).T)
             riders, waiting = list(compress(riders, covered)), list(compress(riders, ~covered))
-        for acts in (True, False):
-            if group := [rider for rider in riders if rider.acts == acts]:
-                found[surface.obj, acts] = _settled(group, surface)
+        for acts, may_move in product((True, False), (False, True)):
+            if group := [rider for rider in riders if rider.acts == acts and rider.may_move == may_move]:
+                found.setdefault((surface.obj, acts), []).append(_settled(group, surface, frame))
     return found
 
 
-def _settled(riders: list[Rider], surface: water.Surface) -> Afloat:
-    objects, carriers, rest_poses, _ = zip(*riders, strict=True)
+def _vessel(
+    rider: Rider, batch: FloaterBatch, index: int, surface: water.Surface, frame: Frame
+) -> Vessel | None:
+    body = rider.resting.body
+    if body.sinks or _since_drop(rider.resting, surface, frame) < 0:
+        return None
+    pivot = np.append(batch.places[index], batch.own_pivots[index, 2])
+    course = courses.course_of(rider.obj, rider.carrier, frame, pivot, 2 * body.radius, surface.loop_seconds)
+    if not course.has_moved:
+        return None
+    lines = body.plan.towards(cmath.phase(complex(*course.direction) / complex(*batch.headings[index])))
+    return Vessel(course, lines, body.draft, rider.resting.stir, rider.obj.wave_scene.serial)
+
+
+def _since_drop(resting: RestPose, surface: water.Surface, frame: Frame) -> float:
+    """In seconds. Each loop drops it again, and loops begin on frame 1."""
+    if resting.drop_frame is None:
+        return math.inf
+    since = frame.number - resting.drop_frame
+    if loop := surface.loop_seconds * frame.fps:
+        since -= loop * ((frame.exposed_number - 1 + 1e-4) // loop - (resting.drop_frame - 1) // loop)
+    return since / frame.fps
+
+
+def _drop(rider: Rider, group: Afloat, index: int, surface: water.Surface, frame: Frame) -> Impact | None:
+    pivot, since = group.batch.own_pivots[index], _since_drop(rider.resting, surface, frame)
+    number = rider.resting.drop_frame or 0
+
+    def placed(seconds: float) -> Array:
+        if not rider.may_move:
+            return pivot
+        numbers = np.array([frame.number, number + seconds * frame.fps])
+        now, then = courses.matrices_at(rider.obj, rider.carrier, frame, numbers)
+        return (then * np.linalg.solve(now, np.append(pivot, 1))).sum(axis=1)[:3]
+
+    def wave(place: Array, seconds: float) -> float:
+        return surface.wave_height(place[0], place[1], number / frame.fps + seconds)
+
+    level, key = float(group.levels[index]), rider.obj.wave_scene.serial
+    return falling.drop(group.batch, index, group.poses, level, since, placed, wave, key)
+
+
+def _settled(riders: list[Rider], surface: water.Surface, frame: Frame) -> Afloat:
+    objects, carriers, rest_poses, _, may_move = zip(*riders, strict=True)
     batch = wave_response.batch_of(rest_poses)
-    levels = surface.levels(*batch.places.T)
-    poses = wave_response.settle(batch, surface.motion(batch), levels, surface.floor, surface.bed)
-    return Afloat(list(objects), batch, poses, list(carriers), levels)
+    levels, ways = surface.levels(*batch.places.T), np.zeros(len(riders))
+    movers = enumerate(riders if may_move[0] else ())
+    vessels = {
+        index: vessel for index, rider in movers if (vessel := _vessel(rider, batch, index, surface, frame))
+    }
+    motion = surface.motion(batch, vessels)
+    for index, vessel in vessels.items():
+        lift, slopes = vessel.attitude(rest_poses[index].lean)
+        own = complex(*slopes) / complex(*batch.headings[index])
+        motion.swing[:, index] += lift, own.real, own.imag
+    poses = wave_response.settle(batch, motion, levels, surface.floor, surface.bed)
+    group = Afloat(list(objects), batch, poses, ways, [], [], list(carriers), levels)
+    for index in batch.dropped:
+        group.impacts += filter(None, [_drop(riders[index], group, index, surface, frame)])
+    for index, vessel in vessels.items():
+        if poses.is_afloat[index] and vessel.stir.waves:
+            contact.pose(vessel, batch, poses, index)
+            ways[index] = vessel.course.way
+            group.vessels.append(vessel)
+    return group

@@ -13,7 +13,7 @@ from ....core.arrays import Array
 from ...engine import pose_offset
 from ...engine.frame import Frame
 from ...engine.sources import Sources, is_ours
-from .members import members, solid_pieces
+from .members import joined, members, solid_pieces
 
 # Models are not watertight: pieces touch across this share of the smaller one, and of the larger.
 _GAP_OF_SMALLER, _GAP_OF_LARGER = 0.005, 0.002
@@ -36,11 +36,8 @@ class _Shape:
 
     @cached_property
     def tree(self) -> Any:
-        starts = np.cumsum([0, *(len(piece.points) for piece in self._pieces)])
-        triangles = np.concatenate(
-            [piece.triangles + start for piece, start in zip(self._pieces, starts, strict=False)]
-        )
-        return BVHTree.FromPolygons(self.points.tolist(), triangles.tolist(), all_triangles=True)
+        points, triangles = joined(self._pieces)
+        return BVHTree.FromPolygons(points.tolist(), triangles.tolist(), all_triangles=True)
 
     def touches(self, smaller: "_Shape") -> bool:
         gap = _GAP_OF_SMALLER * smaller.size + _GAP_OF_LARGER * self.size

@@ -2,15 +2,18 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
+import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
+from ....core.arrays import Array
 from ....core.errors import WaveSceneError
 from ...engine import pose_offset, registry
 from ...engine.frame import Frame
 from ...engine.sources import Sources, is_ours
 from ...lib import meshes
 from ...lib.keyframes import is_enabled_in_renders
+from ...world.bodies import Buoyancy
 from . import rigs
 from .rigs import Piece
 
@@ -22,8 +25,7 @@ def leads(frame: Frame) -> dict[Object, Object]:
     """For each floater that is a piece of another, that one. If that does not float, nor does the piece."""
 
     def find() -> dict[Object, Object]:
-        floaters = (obj for obj, entry in frame.listed if entry.parts and not entry.parts[-1].saved_id)
-        named = {obj: obj.wave_scene.floater.floats_with for obj in floaters}
+        named = {obj: obj.wave_scene.floater.floats_with for _, obj in frame.carrying(Buoyancy)}
         return {obj: lead for obj, lead in named.items() if lead and lead != obj}
 
     return frame.memo("leads", find)
@@ -110,7 +112,14 @@ def solid_pieces(matrices: dict[Object, Matrix], evaluated: Evaluated) -> Iterat
 def pieces_of(matrices: dict[Object, Matrix], evaluated: Evaluated) -> list[Piece]:
     if pieces := list(solid_pieces(matrices, evaluated)):
         return pieces
-    raise WaveSceneError("It has no faces to float on. Pick a mesh, or a parent with mesh children.")
+    raise WaveSceneError("It has no faces to meet the water. Pick a mesh, or a parent with mesh children.")
+
+
+def joined(pieces: list[Piece]) -> tuple[Array, Array]:
+    """Points and triangles."""
+    starts = np.cumsum([0, *(len(piece.points) for piece in pieces)]).tolist()
+    triangles = [piece.triangles + start for piece, start in zip(pieces, starts, strict=False)]
+    return np.concatenate([piece.points for piece in pieces]), np.concatenate(triangles)
 
 
 def arrangement(group: list[Object], frame: Frame) -> str:

@@ -1,6 +1,7 @@
 """The floating part. It is no role: any object can have its settings, one of another part too."""
 
 from collections.abc import Iterable
+from itertools import chain
 
 import numpy as np
 from bpy.types import Object, Scene
@@ -11,9 +12,9 @@ from ....core.floating.settings import FloaterSettings
 from ...engine import pose_offset, problems
 from ...engine.frame import Frame
 from ...engine.part import Input, Part, Phase
-from ...world.bodies import Buoyancy
+from ...world import bodies
 from ...world.wetness import set_waterline
-from . import hulls, instances, rest_pose, rigs
+from . import courses, hulls, instances, rest_pose, rigs
 from .afloat import Afloat, Rider, launch
 from .members import SOLID_TYPES, contents, instanced, leads, members
 
@@ -21,7 +22,7 @@ _SPLASH_HEIGHT = 0.2
 _STILL = Matrix.Identity(4).freeze()
 
 
-class Floater(Part[FloaterSettings], Buoyancy):
+class Floater(Part[FloaterSettings], bodies.Buoyancy):
     name = "floater"
     label = "Floating"
     description = "Float the selected objects on the water, by the volume that they displace"
@@ -43,8 +44,7 @@ class Floater(Part[FloaterSettings], Buoyancy):
                 self.write(obj, self.read(obj))
             self.maintain(obj, Frame(scene))
         else:
-            for step in ("setting", "upkeep", "state", "frame"):
-                problems.clear(obj, step, self.name)
+            problems.clear_part(obj, self.name)
             pose_offset.detach(obj)
             hulls.discard(obj)
             set_waterline(obj, None)
@@ -71,8 +71,7 @@ class Floater(Part[FloaterSettings], Buoyancy):
         hulls.update(obj, frame, rest_pose.is_turned_by_animation(obj, rigs.carrier_of(obj, frame)))
 
     def inputs(self, obj: Object, frame: Frame) -> Iterable[Input]:
-        carrier = rigs.carrier_of(obj, frame)
-        return (Input(carrier.rig), Input(*carrier)) if carrier else ()
+        return rigs.inputs_of(obj, frame)
 
     def measured(self, obj: Object, frame: Frame) -> Iterable[Object]:
         group = members(obj, frame)
@@ -89,10 +88,22 @@ class Floater(Part[FloaterSettings], Buoyancy):
             for member in members(obj, frame)
         )
 
-    def afloat_on(self, water: Object, frame: Frame) -> Afloat | None:
-        return self._afloat(frame).get((water, True))
+    def afloat_on(self, water: Object, frame: Frame) -> list[bodies.Afloat]:
+        return [*self._afloat(frame).get((water, True), ())]
 
-    def _afloat(self, frame: Frame) -> dict[tuple[Object, bool], Afloat]:
+    def waterlines(self, frame: Frame) -> dict[Object, float]:
+        found: dict[Object, float] = {}
+        for group in chain(*self._afloat(frame).values()):
+            # What is sunk or stranded has the water's own level, and not that of its waterplane.
+            levels = np.where(group.poses.is_afloat, group.poses.pivots[:, 2], group.levels).tolist()
+            found.update(zip(group.objects, levels, strict=True))
+        return found | {obj: found[lead] for obj, lead in leads(frame).items() if lead in found}
+
+    def seconds_back(self, obj: Object) -> float:
+        body = rest_pose.body_of(obj)
+        return courses.seconds_needed(2 * body.radius) if body else 0.0
+
+    def _afloat(self, frame: Frame) -> dict[tuple[Object, bool], list[Afloat]]:
         return frame.memo("afloat", lambda: launch(self._riders(frame), frame))
 
     def _riders(self, frame: Frame) -> list[Rider]:
@@ -105,7 +116,8 @@ class Floater(Part[FloaterSettings], Buoyancy):
                     instances.check_single(obj, frame)
                 carrier = rigs.carrier_of(obj, frame)
                 if resting := rest_pose.rest_pose_of(obj, carrier, frame):
-                    riders.append(Rider(obj, carrier, resting, self.acts(obj, frame)))
+                    may_move = resting.is_driven and courses.may_move(obj, carrier)
+                    riders.append(Rider(obj, carrier, resting, self.acts(obj, frame), may_move))
             except WaveSceneError as error:
                 problems.report(obj, error, "state", self.name)
             else:
@@ -119,17 +131,17 @@ class Floater(Part[FloaterSettings], Buoyancy):
             for obj in frame.objects(self):
                 problems.report(obj, error, "state", self.name)
             return
-        with_role = {obj for obj, entry in frame.listed if len(entry.parts) > 1}
-        offsets, waterlines = {}, {}
-        for group in groups.values():
+        with_role = {obj for obj, entry in frame.listed if entry.parts and entry.parts[0].saved_id}
+        offsets, waterlines = (
+            {},
+            self.waterlines(frame) if with_role.intersection(frame.objects(self)) else {},
+        )
+        for group in chain(*groups.values()):
             offsets.update(zip(group.objects, group.offsets(frame), strict=True))
-            # What is sunk or stranded has the water's own level, and not that of its waterplane.
-            levels = np.where(group.poses.is_afloat, group.poses.pivots[:, 2], group.levels).tolist()
-            waterlines.update(zip(group.objects, levels, strict=True))
         pieces = leads(frame)
         for obj, lead in pieces.items():
             if lead in offsets and lead not in pieces and not pose_offset.has_offset(obj.parent):
-                offsets[obj], waterlines[obj] = offsets[lead], waterlines[lead]
+                offsets[obj] = offsets[lead]
         for obj in offsets.keys() & frame.instancers:
             offsets[obj] = instances.without_inherited(obj, offsets[obj], offsets, frame)
         for obj in frame.objects(self):

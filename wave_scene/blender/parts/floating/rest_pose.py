@@ -9,6 +9,7 @@ from mathutils import Matrix
 
 from ....core.floating.body import Body, body
 from ....core.floating.settings import FloaterSettings
+from ....core.floating.vessel import Stir
 from ....core.floating.wave_response import RestPose
 from ...engine import caches, pose_offset, revisions
 from ...engine.frame import Frame
@@ -58,7 +59,9 @@ def _body(obj: Object, pose: Matrix) -> tuple[Body, Matrix] | None:
     scale, turn = [column.length for column in axes.col], axes.normalized()
     if pose.is_negative:
         scale[0], turn.col[0] = -scale[0], -turn.col[0]
-    return body(hull, tuple(map(_rounded, scale)), settings.density, settings.mass, settings.ballast), turn
+    return body(
+        hull, tuple(map(_rounded, scale)), settings.density, settings.mass, settings.ballast, settings.level
+    ), turn
 
 
 def body_of(obj: Object) -> Body | None:
@@ -72,8 +75,20 @@ def _rest_pose(obj: Object, pose: Matrix, is_driven: bool, keeps_tilt: bool) -> 
         return None
     weighted, turn = found
     rows, settings = (*turn[0], *turn[1], *turn[2]), obj.wave_scene.floater
+    stir, drop_frame = (
+        Stir.of(settings.wake, settings.wash, settings.spray),
+        settings.drop_frame if settings.drop else None,
+    )
     return RestPose(
-        weighted, pose.translation[:], rows, keeps_tilt, is_driven, settings.damping, settings.wake
+        weighted,
+        pose.translation[:],
+        rows,
+        keeps_tilt,
+        is_driven,
+        settings.damping,
+        stir,
+        settings.lean,
+        drop_frame,
     )
 
 

@@ -12,6 +12,7 @@ from ....core.arrays import Array
 from ....core.errors import WaveSceneError
 from ...engine import motion_history, revisions
 from ...engine.frame import Frame
+from ...engine.part import Input
 from ...lib.keyframes import is_animated
 
 # The names of the rig and the bone. A reference would keep a deleted rig in the file.
@@ -177,3 +178,8 @@ def carrier_of(obj: Object, frame: Frame) -> Carrier | None:
     ]
     # A duplicate still has the name of the first one's rig.
     return Carrier(min(rigs, key=lambda rig: rig.name != name), bone) if rigs else None
+
+
+def inputs_of(obj: Object, frame: Frame) -> tuple[Input, ...]:
+    carrier = carrier_of(obj, frame)
+    return (Input(carrier.rig), Input(*carrier)) if carrier else ()

@@ -9,8 +9,12 @@ from ...lib import material_slots, stock, versions
 from ...lib.nodes import Graph, Socket
 from ...lib.uniforms import Uniform
 from ...world.haze import horizon_light, with_haze
+from ...world.sky_uniforms import LAMP
 
 _START, _END = Uniform("wave_start_color", color=3), Uniform("wave_end_color", color=3)
+_WHITE = 0.98
+# Shares of the sun's and the sky's light that reach a drop by way of others.
+_HANDED_ON_SUN, _HANDED_ON_SKY = 0.016, 0.12
 _VIEWPORT_COLOR = (0.7, 0.86, 1.0, 1.0)
 
 
@@ -58,3 +62,38 @@ def _water(graph: Graph) -> Socket:
     return with_haze(
         graph, graph.mix(graph.attribute("age")["Fac"].smooth(0.1, 0.8, 0.08, 0.3), white, clear)
     )
+
+
+def _white(graph: Graph) -> Socket:
+    """Lit as a whole, and not ball by ball: whitewater hands its light on from drop to drop."""
+    up = graph.vector(0.0, 0.0, 1.0)
+    lit = [
+        graph.node(
+            "BsdfDiffuse",
+            {
+                "Color": _WHITE * 0.9,
+                "Normal": graph.shared("NewGeometry")["Incoming"].scaled(0.5, up).math("NORMALIZE"),
+            },
+        ).out,
+        graph.node("BsdfTranslucent", {"Color": _WHITE * 0.4}).out,
+    ]
+    light = LAMP.read(graph, of_world=True).light.scaled(
+        _HANDED_ON_SUN, horizon_light(graph) * _HANDED_ON_SKY
+    )
+    return graph.add_shaders(*lit, graph.node("Emission", {"Color": light}).out)
+
+
+@stock.material("Wave Scene Whitewater", diffuse_color=(1.0, 1.0, 1.0, 1.0))
+def whitewater(graph: Graph) -> Socket:
+    return with_haze(graph, _white(graph))
+
+
+@stock.material("Wave Scene Mist", surface_render_method="BLENDED")
+def mist(graph: Graph) -> Socket:
+    puff = graph.attribute("puff")["Vector"]
+    inside = (puff * (1.0, 1.0, 0.0)).math("LENGTH").smooth(1.0, 0.0)
+    wisps = graph.node("TexNoise", {"Vector": puff * (1.0, 1.0, 90.0), "Scale": 1.6, "Detail": 2.0}).out
+    opacity = graph.attribute("mist")["Fac"] * inside * wisps.remap(0.3, 0.7, 0.2, 1.8)
+    clear = [graph.node("BsdfTransparent").out for _ in range(2)]
+    seen = graph.mix(opacity, clear[0], with_haze(graph, _white(graph)))
+    return graph.mix(graph.shared("LightPath")["Is Camera Ray"], clear[1], seen)

@@ -1,7 +1,9 @@
 """An object whose own vertices are particles, and which renders them as spheres."""
 
+from collections.abc import Mapping
+
 import numpy as np
-from bpy.types import NodeTree, Object, Scene
+from bpy.types import Modifier, NodeTree, Object, Scene
 
 from ....core.arrays import Array
 from ....core.particles.engine import Instant
@@ -12,6 +14,7 @@ from ...lib.nodes import Graph
 from ...lib.stock import node_group
 from ...world import water
 
+KEY = "Wave Scene Particles"
 # Overlays draw a mesh with no edge as a mass of black dots. So two particles fly as one, tied by an edge.
 _LEAST_TIED = 200
 
@@ -22,7 +25,7 @@ def instant(frame: Frame) -> Instant:
     return Instant(held, frame.time - held, water.loop_seconds(frame))
 
 
-@node_group("Wave Scene Particles", "Geometry")
+@node_group(KEY, "Geometry")
 def _spheres(graph: Graph) -> None:
     mesh = graph.input("Geometry", "Geometry")
     radius = graph.node("GeometryNodeInputNamedAttribute", {"Name": "radius"}).out
@@ -36,16 +39,22 @@ def _spheres(graph: Graph) -> None:
     graph.output("Geometry", joined.out, "Geometry")
 
 
-def ensure_modifier(obj: Object, tree: NodeTree) -> None:
-    if not any(item.type == "NODES" and key_of(item.node_group) == key_of(tree) for item in obj.modifiers):
+def modifiers_of(obj: Object, key: str) -> list[Modifier]:
+    return [item for item in obj.modifiers if item.type == "NODES" and key_of(item.node_group) == key]
+
+
+def ensure_modifier(obj: Object, tree: NodeTree) -> bool:
+    """Returns whether it is new."""
+    if is_new := not modifiers_of(obj, key_of(tree)):
         tree.is_modifier = True
         obj.modifiers.new(key_of(tree), "NODES").node_group = tree
+    return is_new
 
 
-def set_count(obj: Object, before: int, count: int, generated: tuple[str, ...], *, has_faces: bool) -> None:
-    """Make `count` vertices in place of `before`, with the `generated` attributes. A face takes three."""
+def set_count(obj: Object, before: int, count: int, generated: Mapping[str, str], *, has_faces: bool) -> None:
+    """Make `count` vertices in place of `before`, with `generated` names and types. A face takes three."""
     mesh = obj.data
-    added = user_data.of_made(obj, before, generated)
+    added = user_data.of_made(obj, before, tuple(generated))
     if before != count or not mesh.vertices or added.own_faces != count // 3 * has_faces:
         if mesh.vertices:
             user_data.refuse_if_numbered(obj)
@@ -55,26 +64,26 @@ def set_count(obj: Object, before: int, count: int, generated: tuple[str, ...], 
             if count >= _LEAST_TIED and not has_faces:
                 mesh.edges.add(1)
                 mesh.edges[0].vertices = (0, 1)
-    for name in generated:
-        meshes.add_attribute(mesh, name)
+    for name, data_type in generated.items():
+        meshes.add_attribute(mesh, name, data_type)
 
 
 def build(obj: Object, scene: Scene, before: int, count: int) -> None:
     """Make `count` particles in place of `before`. They take the material in the object's first slot."""
-    set_count(obj, before, count, ("radius", "age"), has_faces=False)
+    set_count(obj, before, count, {"radius": "FLOAT", "age": "FLOAT"}, has_faces=False)
     meshes.lock_interface(scene)
     ensure_modifier(obj, _spheres())
     # Opaque drops would shade each other grey, where real ones pass the light on.
     obj.visible_shadow = obj.visible_diffuse = False
 
 
-def maintain(obj: Object) -> None:
-    """Hand the material in the first slot to the modifier, as points do not inherit it."""
-    material = obj.material_slots[0].material if obj.material_slots else None
-    for item in obj.modifiers:
-        is_ours = item.type == "NODES" and key_of(item.node_group) == "Wave Scene Particles"
-        if is_ours and versions.modifier_input(item, "Material") != material:
-            versions.set_modifier_input(item, "Material", material)
+def maintain(obj: Object, key: str = KEY, inputs: tuple[str, ...] = ("Material",)) -> None:
+    """Hand the material in each slot to its input of the modifier, as points do not inherit it."""
+    for item in modifiers_of(obj, key):
+        for slot, name in enumerate(inputs):
+            material = obj.material_slots[slot].material if slot < len(obj.material_slots) else None
+            if versions.modifier_input(item, name) != material:
+                versions.set_modifier_input(item, name, material)
 
 
 def write(obj: Object, positions: Array, radii: Array, ages: Array, radii_source: str = "") -> None:

@@ -35,7 +35,7 @@ class Rain(Part[RainSettings]):
 
     def build(self, obj: Object, scene: Scene) -> None:
         before, corners = 3 * self.built(obj).count, 3 * self.read(obj).count
-        points.set_count(obj, before, corners, (_OPACITY, _IS_RAINING), has_faces=True)
+        points.set_count(obj, before, corners, {_OPACITY: "FLOAT", _IS_RAINING: "FLOAT"}, has_faces=True)
         meshes.lock_interface(scene)
         material_slots.assign(obj.data, _surface)
         points.ensure_modifier(obj, _only_while_raining())

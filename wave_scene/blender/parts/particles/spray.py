@@ -1,30 +1,32 @@
-"""The spray part: drops from the breaking crests of the scene's ocean, and from cliffs and bows in it."""
-
-from dataclasses import replace
+"""The spray part: whitewater from crests, cliffs, hulls, obstacles and impacts, on every ocean and pool."""
 
 import numpy as np
 from bpy.types import Object, Scene
 
-from ....core.particles import bursts, spray
-from ....core.particles.spray import Drops, SpraySettings
-from ...engine import pose_offset
+from ....core.arrays import singles
+from ....core.whitewater import cliffs, crests, drops, hulls, jets, splashes, strikes
+from ....core.whitewater.jets import Clumps, Jets
+from ....core.whitewater.settings import SpraySettings
+from ...engine import editing, pose_offset
 from ...engine.frame import Frame
 from ...engine.part import Part, Phase
-from ...lib import meshes
-from ...world import water
-from ...world.bodies import buoyancy
-from . import materials, points
+from ...lib import meshes, startup_file
+from ...lib.datablocks import key_of, stamp
+from ...world import bodies, water
+from ...world.lod_center import pixel_angle
+from . import points, whitewater
 
 _IS_FLYING = "_wave_has_spray"
-_WHITE = (0.9, 0.93, 0.95)
+# The key of one that the user did not ask for by name. It gives way to any that they add.
+_STAND_IN = "Spray"
+# Where there is no camera.
+_USUAL_DISTANCE = 15.0
 
 
 class Spray(Part[SpraySettings]):
     name = "spray"
     label = "Spray"
-    description = (
-        "Add spray from the ocean's breaking crests, from cliffs, and from the bows of moving floaters"
-    )
+    description = "Add whitewater from breaking crests, cliffs, boats, obstacles and splashes"
     icon = "OUTLINER_OB_POINTCLOUD"
     settings_type = SpraySettings
     saved_id = 8
@@ -34,56 +36,89 @@ class Spray(Part[SpraySettings]):
 
     def build(self, obj: Object, scene: Scene) -> None:
         count = self.read(obj).count
-        points.build(obj, scene, self.built(obj).count, count)
-        materials.assign(obj, "WATER")
-        materials.set_colors(obj, _WHITE, _WHITE)
-        points.hide(obj, count)
+        points.set_count(obj, self.built(obj).count, count, whitewater.ATTRIBUTES, has_faces=False)
+        meshes.lock_interface(scene)
+        startup_file.allow_mist(scene)
+        if points.ensure_modifier(obj, whitewater.nodes()):
+            # Rays that gather light pass through, and stand in for the light that drops hand on.
+            obj.visible_diffuse = False
+        whitewater.paint(obj)
+        whitewater.write(obj, count)
         obj.data[_IS_FLYING] = False
 
+    def offer(self, scene: Scene) -> None:
+        """Add one beside the water, if the scene has something in that and no spray."""
+        frame = Frame(scene)
+        if frame.objects(self) or not (frame.carrying(bodies.Buoyancy) or frame.carrying(bodies.Obstruction)):
+            return
+        for part, obj in frame.carrying(water.Water):
+            if part.is_ocean(obj) and not obj.wave_scene.is_baked:
+                homes = (
+                    item
+                    for item in obj.users_collection
+                    if item.is_editable and item in scene.collection.children_recursive
+                )
+                stamp(
+                    editing.add(self, scene, next(homes, scene.collection), SpraySettings(crests=False)),
+                    _STAND_IN,
+                )
+                return
+
     def maintain(self, obj: Object, frame: Frame) -> None:
-        points.maintain(obj)
+        whitewater.maintain(obj)
 
     def animate(self, obj: Object, frame: Frame) -> None:
         pose_offset.check_steady(obj)
-        settings = frame.settings(self, obj)
-        ocean = water.open_sea(frame)
-        batches = _batches(settings, ocean, frame) if ocean else []
-        if batches or obj.data.get(_IS_FLYING):
-            positions = np.zeros((settings.count, 3), np.float32)
-            radii, ages = np.zeros((2, settings.count), np.float32)
-            for first, drops in batches:
-                slots = slice(first, first + len(drops.ages))
-                positions[slots] = meshes.transformed(frame.matrix(obj).inverted_safe(), drops.positions)
-                radii[slots], ages[slots] = drops.sizes * settings.size, drops.ages
-            points.write(obj, positions, radii, ages)
-            obj.data[_IS_FLYING] = bool(batches)
+        # All the times of one picture have the same clumps, which fly on while the shutter is open.
+        held = frame.exposure
+        settings = held.settings(self, obj)
+        is_replaced = key_of(obj) == _STAND_IN and any(
+            not key_of(other) and self.acts(other, held) for other in frame.objects(self)
+        )
+        clumps = _clumps(settings, held) if settings.amount and not is_replaced else None
+        if clumps:
+            distances = np.full(len(clumps.keys), _USUAL_DISTANCE)
+            if held.camera:
+                offsets = clumps.positions - singles(held.rest_matrix(held.camera).translation)
+                distances = np.sqrt((offsets * offsets).sum(axis=1))
+            sizes = drops.drops_in(clumps, settings.size, distances * pixel_angle(held))
+            clumps.positions += clumps.velocities * (frame.time - held.time)
+            if frame.is_render and not frame.is_picture:
+                # An export gets a point for each clump.
+                clumps.mists[:], sizes[1][:] = 0, 1
+            whitewater.write(obj, settings.count, clumps, *sizes, to_own=frame.matrix(obj).inverted_safe())
+        elif obj.data.get(_IS_FLYING):
+            whitewater.write(obj, settings.count)
+        obj.data[_IS_FLYING] = bool(clumps)
 
 
-def _batches(settings: SpraySettings, surface: water.Surface, frame: Frame) -> list[tuple[int, Drops]]:
-    """The drops in the air, each batch with the first vertex that it fills."""
-    sea = surface.sea
-    instant = replace(points.instant(frame), loop_seconds=sea.state.loop_seconds)
-    for_crests, for_cliffs = spray.split(settings.count)
-    batches = []
-    viewer = surface.viewer()
-    for first, count, source in (
-        (0, for_crests, spray.from_crests),
-        (for_crests, for_cliffs, bursts.from_cliffs),
-    ):
-        if drops := source(settings, count, sea, instant, viewer):
-            drops.sizes *= surface.covers(*drops.positions[:, :2].T)
-            batches.append((first, drops))
-    if group := buoyancy().afloat_on(surface.obj, frame):
-        # A hull keeps its share while it stops, so that the other hulls' drops do not change.
-        movers, for_bows = group.movers(frame), np.arange(for_crests + for_cliffs, settings.count)
-        for index, path in group.paths(frame, sea.state.loop_seconds).items():
-            slots = np.array_split(for_bows, len(movers))[movers.index(index)]
-            if len(slots):
-                body, height = group.batch.bodies.bodies[index], group.poses.pivots[index, 2]
-                batches.append(
-                    (int(slots[0]), spray.from_bow(settings, slots, sea, instant, body, path, height))
-                )
-    return batches
+def _jets(surface: water.Surface, settings: SpraySettings, frame: Frame) -> list[Jets]:
+    sea, (vessels, impacts) = surface.sea, bodies.stirring(surface.obj, frame)
+    found = [jets for vessel in vessels for jets in hulls.from_hull(vessel, sea)]
+    found += [jets for impact in impacts for jets in splashes.from_impact(impact, sea)]
+    if surface.has_wind:
+        viewer, obstacles = surface.viewer(), bodies.obstruction().in_the_way(surface.obj, frame)
+        moored = (item for item, way in zip(obstacles.moving, obstacles.ways, strict=True) if not way)
+        found += strikes.from_obstacles((*obstacles.fixed, *moored), sea, viewer)
+        if settings.crests and surface is water.open_sea(frame):
+            for some in (*crests.from_crests(sea, viewer), *cliffs.from_cliffs(sea, viewer)):
+                some.amounts *= surface.covers(some.roots.real, some.roots.imag)
+                found.append(some)
+    return found
+
+
+def _clumps(settings: SpraySettings, frame: Frame) -> Clumps | None:
+    found = [
+        jets.clumps_of(batches, jets.wind_over(surface.sea), settings.seed)
+        for surface in water.surfaces(frame)
+        if surface.sea and (batches := _jets(surface, settings, frame))
+    ]
+    if not found:
+        return None
+    clumps = drops.thinned(Clumps.joined(found), settings.count)
+    clumps.amounts *= settings.amount
+    clumps.mists *= min(settings.amount, 2.0)
+    return clumps
 
 
 SPRAY = Spray()

@@ -15,7 +15,11 @@ CHURN = "wave_churn"
 HULL = "wave_hull"
 # How far the material moves a vertex, to fold the rim into walls and a floor.
 CASING = "wave_casing"
+# The way from an impact and its g t² / 4, in radii; and how strong its rings are.
+RINGS, RING_STRENGTH = "wave_rings", "wave_ring_strength"
 TYPES = {
+    RINGS: "FLOAT_VECTOR",
+    RING_STRENGTH: "FLOAT",
     CASING: "FLOAT_VECTOR",
     FOAM: "FLOAT",
     REST: "FLOAT_VECTOR",

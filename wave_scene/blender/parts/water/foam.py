@@ -10,6 +10,12 @@ from . import attributes
 _FAR_RING = 2.9
 # In m/s: for any whitecaps, and for streaks.
 _LEAST_WIND, _STREAKING_WIND = 1.0, 11.0
+# In metres: the repeats of the broadest veins, of the billows, and of the froth on them.
+_FROTH_TILES = (47.0, 11.3, 2.3)
+_PATCH_TILE = 83.0
+_BILLOW_SLOPE, _FROTH_SLOPE = 1.8, 1.0
+# What bubbles scatter back: under fresh foam, and in all churned water.
+_BUBBLES, _PALE_WATER = 0.16, 0.2
 
 
 def foam_texture(graph: Graph, place: Socket, metres: float | tuple[float, float, float]) -> Socket:
@@ -31,9 +37,9 @@ def _far_whitecaps(graph: Graph, place: Socket, phase: Socket, rarity: Socket) -
     return ((far.y - 0.5) * 8.0 - penalty - rarity).remap(-1.6, -0.2)
 
 
-@node_group("Wave Scene Foam", version=2)
+@node_group("Wave Scene Foam", version=3)
 def foam_cover(graph: Graph) -> None:
-    """Outputs: how much foam there is, and how much of the surface its lace covers."""
+    """Outputs: how much foam there is, what its lace covers, the bubbles under it, and its tilt."""
     place, detail = graph.input("Place", "Vector"), graph.input("Detail")
     gain, gusts = graph.input("Gain"), graph.input("Gusts")
     # Reading these uniforms again here would take EEVEE many minutes longer to compile without a GPU.
@@ -54,9 +60,23 @@ def foam_cover(graph: Graph) -> None:
         wind.remap(_STREAKING_WIND, 22.0, 0.0, 0.5) * weight * (streaks.x * streaks.z.remap(0.25, 0.6)) ** 1.5
     )
 
-    coarse, fine = foam_texture(graph, place, 31.0), foam_texture(graph, place, 6.7)
-    lace = coarse.x * 0.7 + fine.x * 0.6 + coarse.z * 0.5 + fine.y * 0.8 - 1.3
+    patches = foam_texture(graph, place, _PATCH_TILE).z
+    broad, billows, froth = (
+        graph.image(texture("froth.png", is_data=True), place / metres)["Color"] for metres in _FROTH_TILES
+    )
+    # Holes open in the lace as the amount falls, until only its veins are left.
+    lace = (billows.z**2.5).scaled(
+        0.6, froth.z.scaled(0.3, broad.z.scaled(0.22, patches.scaled(0.36, -0.61)))
+    )
     present = amount.math("MAXIMUM", scum)
-    cover = (present + lace).smooth(0.42, 1.12) * present.remap(0.02, 0.3)
+    depth = lace + present
+    cover = depth.smooth(0.46, 0.62, 0.0, 0.2) + depth.remap(0.52, 1.12, 0.0, 0.8)
+    cover = cover * present.remap(0.02, 0.25)
     graph.output("Amount", amount)
-    graph.output("Cover", cover * 0.88 + present * present * 0.12)
+    graph.output("Cover", cover)
+    churn = graph.attribute(attributes.CHURN)["Fac"]
+    graph.output(
+        "Bubbles", (amount * amount).scaled(_BUBBLES, churn * _PALE_WATER) * broad.z.scaled(0.8, 0.6)
+    )
+    slope = (billows - 0.5).scaled(depth.remap(0.5, 1.2, 0.0, _BILLOW_SLOPE), (froth - 0.5) * _FROTH_SLOPE)
+    graph.output("Relief", slope * (-1.0, -1.0, 0.0), "Vector")

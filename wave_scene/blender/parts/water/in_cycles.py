@@ -65,7 +65,7 @@ def _opacity(site: Site) -> Socket:
 def _seen(site: Site) -> Socket:
     graph, opacity = site.graph, _opacity(site)
     plain = site.nested(_water, opacity=opacity, bubbles=0.0).out
-    stirred = site.nested(_water, opacity=opacity, slope=site.slope + site.nested(interface.hull_rings).out)
+    stirred = site.nested(_water, opacity=opacity, slope=interface.stirred_slope(site))
     underside = site.bsdf("Translucent", site.foam_color * interface.FOAM_TRANSLUCENCY)
     foamy = graph.mix(
         site.cover, stirred.out, graph.mix(site.is_below, interface.froth(site, stirred["Normal"]), underside)
@@ -73,6 +73,7 @@ def _seen(site: Site) -> Socket:
     is_stirred = may_have_foam(graph, site.detail, site.wind_speed).math(
         "MAXIMUM", site.hull.below(interface.RING_REACH)
     )
+    is_stirred = is_stirred.math("MAXIMUM", graph.attribute(attributes.RING_STRENGTH)["Fac"].above(0.0))
     flat = site.bsdf("Anisotropic", 1.0, roughness=0.0, normal=graph.vector(*interface.UP))
     return with_haze(
         graph, graph.mix(interface.horizon_share(site), graph.mix(is_stirred, plain, foamy), flat)
@@ -140,7 +141,7 @@ def _folding(site: Site) -> Socket:
     return stilled / units.in_metres(site.graph, 1.0)
 
 
-@node_group("Wave Scene Cycles Ocean")
+@node_group("Wave Scene Cycles Ocean", version=2)
 def ocean(graph: Graph) -> None:
     site = Site(graph)
     lit = graph.mix(body.is_direct(site), _lighting(site), _seen(site))

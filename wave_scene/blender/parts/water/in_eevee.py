@@ -102,7 +102,7 @@ def _from_below(site: Site, normal: Socket, reflectance: Socket) -> tuple[Socket
 
 def _surface(site: Site) -> Socket:
     graph, far = site.graph, interface.horizon_share(site)
-    slope = site.slope + site.nested(interface.hull_rings).out
+    slope = interface.stirred_slope(site)
     facet = site.nested(interface.facet, slope=slope)
     normal = graph.mix(far, facet["Normal"], interface.UP).math("NORMALIZE")
     reflectance, roughness = graph.mix(far, facet["Reflectance"], 1.0), facet["Roughness"] * (1.0 - far)
@@ -154,7 +154,7 @@ def _volume(graph: Graph) -> None:
     graph.output("Displacement", _folding(site, is_immersed), "Vector")
 
 
-@node_group("Wave Scene EEVEE Ocean")
+@node_group("Wave Scene EEVEE Ocean", version=2)
 def ocean(graph: Graph) -> None:
     site = Site(graph)
     graph.output("Shader", _surface(site), "Shader")

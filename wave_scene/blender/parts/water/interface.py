@@ -2,10 +2,12 @@
 
 import math
 
+from ....core.floating import impacts
 from ....core.water.optics import IOR
 from ...lib import units
 from ...lib.nodes import Graph, Socket
 from ...lib.stock import node_group
+from . import attributes
 from .foam import foam_texture
 from .site import Site
 
@@ -16,6 +18,8 @@ RING_REACH = 1.3
 _RING_WAVELENGTH, _RING_SLOPE = 0.32, 0.07
 # Rings come in between these heights of the waves, so that dead calm water is a mirror.
 _LIVELY_HEIGHTS = (0.001, 0.004)
+# The shortness from which an impact's rings are left to the shader.
+_SHADED_RINGS = (0.3, 1.2)
 
 
 @node_group("Wave Scene Hull Rings")
@@ -27,6 +31,23 @@ def hull_rings(graph: Graph) -> None:
     wave = (site.hull * (math.tau / _RING_WAVELENGTH) - phase).math("SINE")
     liveliness = site.wave_height.remap(*_LIVELY_HEIGHTS, 0.0, _RING_SLOPE)
     graph.output("Slope", inwards * (wave * site.hull.smooth(RING_REACH, 0.0) * liveliness), "Vector")
+
+
+@node_group("Wave Scene Impact Rings")
+def impact_rings(graph: Graph) -> None:
+    """The slope of the rings of `impacts.add_rings`, most of which are too fine for the mesh."""
+    rings = graph.attribute(attributes.RINGS)["Vector"]
+    way = rings * (1.0, 1.0, 0.0)
+    distance = way.math("LENGTH").math("MAXIMUM", 1.0)
+    phase = rings.z / distance
+    shortness = phase / distance
+    height = shortness * (shortness * (-1 / impacts.SHORTEST)).math("EXPONENT") * distance**-impacts.FALLOFF
+    height = height * shortness.smooth(*_SHADED_RINGS) * graph.attribute(attributes.RING_STRENGTH)["Fac"]
+    graph.output("Slope", way * (height * shortness * phase.math("SINE") / -distance), "Vector")
+
+
+def stirred_slope(site: Site) -> Socket:
+    return site.slope + site.nested(hull_rings).out + site.nested(impact_rings).out
 
 
 @node_group("Wave Scene Water Facet")
@@ -78,7 +99,8 @@ def upwelling(site: Site, normal: Socket, color: Socket) -> Socket:
 
 
 def froth(site: Site, normal: Socket) -> Socket:
-    return site.bsdf("Diffuse", site.foam_color, normal=normal.scaled(1.5, UP).math("NORMALIZE"))
+    facing = (normal + site.relief).math("NORMALIZE")
+    return site.bsdf("Diffuse", site.foam_color, normal=facing)
 
 
 def horizon_share(site: Site) -> Socket:

@@ -21,7 +21,7 @@ _NEEDS = {
 }
 
 
-@node_group(_KEY, version=3)
+@node_group(_KEY, version=4)
 def _ocean(graph: Graph) -> None:
     site = Readings(graph)
     for prefix, recipe, words in (("", in_eevee.ocean, ()), ("Cycles ", in_cycles.ocean, ("Cycles",))):

@@ -8,11 +8,11 @@ from bpy.types import Mesh, Object
 from mathutils import Vector
 
 from ....core.arrays import Array
-from ....core.floating import contact, wake
+from ....core.floating import impacts
 from ....core.loops import looped_frequency
 from ....core.water import ripples
 from ....core.water.layout import Layout
-from ....core.water.sea import Sea, Sheet, shallows
+from ....core.water.sea import FAR_FROM_HULLS, Sea, Sheet, shallows
 from ....core.water.settings import WaterSettings
 from ....core.water.surf import run_up
 from ...engine import pose_offset
@@ -23,7 +23,7 @@ from ...world.bodies import buoyancy
 from ...world.ground import Ground
 from ...world.lod_center import pixel_angle
 from ...world.wetness import set_waterline
-from . import attributes, material, optics, quality, submerged, uniforms
+from . import attributes, disturbances, material, optics, quality, submerged, uniforms
 from .surfaces import OceanSurface
 
 _HIGHEST_LAND = 80.0
@@ -46,18 +46,12 @@ def animate(obj: Object, surface: OceanSurface, frame: Frame) -> None:
     mesh, cells = quality.mesh_for(obj, surface.settings, frame)
     layout, sea = surface.layout(cells), surface.sea
     sheet = sea.sheet(layout)
-    if group := buoyancy().afloat_on(obj, frame):
-        for index, path in group.paths(frame, sea.state.loop_seconds).items():
-            wake.add_wake(
-                sheet, layout, group.batch.bodies.bodies[index], path, float(group.batch.wakes[index])
-            )
-        contact.disturb(sheet, layout, sea, group.batch, group.poses)
-    _write_mesh(mesh, surface, layout, sheet)
+    _write_mesh(mesh, surface, layout, sheet, disturbances.apply(sheet, layout, sea, obj, frame))
     _write_uniforms(obj, sea, pixel_angle(frame))
     if (
         frame.is_picture
         and frame.depsgraph.mode == "RENDER"
-        and not (group and group.batch.bodies.sinks.any())
+        and not any(group.batch.bodies.sinks.any() for group in buoyancy().afloat_on(obj, frame))
     ):
         submerged.look_where_needed(obj, sea.level + sea.state.significant_height, frame)
     else:
@@ -81,7 +75,9 @@ def wet_the_ground(frame: Frame) -> None:
             set_waterline(obj, None)
 
 
-def _write_mesh(mesh: Mesh, surface: OceanSurface, layout: Layout, sheet: Sheet) -> None:
+def _write_mesh(
+    mesh: Mesh, surface: OceanSurface, layout: Layout, sheet: Sheet, rings: list[impacts.Rings]
+) -> None:
     matrix, sea, count = surface.matrix, surface.sea, len(sheet.positions)
     if not matrix.to_3x3().is_identity:
         sheet.positions = meshes.transformed(matrix.inverted_safe(), sheet.positions)
@@ -98,7 +94,15 @@ def _write_mesh(mesh: Mesh, surface: OceanSurface, layout: Layout, sheet: Sheet)
             meshes.write_changed(mesh, name, source, lambda: values)
 
     write_optional(attributes.CHURN, sheet.churn, sheet.churn_source, 0.0)
-    write_optional(attributes.HULL, sheet.hull_distance, sheet.hull_source, contact.FAR)
+    write_optional(attributes.HULL, sheet.hull_distance, sheet.hull_source, FAR_FROM_HULLS)
+    ways, strengths = impacts.for_shader(count, rings) if rings else (None, None)
+    write_optional(attributes.RING_STRENGTH, strengths, "", 0.0)
+    meshes.write_changed(
+        mesh,
+        attributes.RINGS,
+        "" if rings else "none",
+        lambda: np.zeros((count, 3)) if ways is None else ways,
+    )
     meshes.write_changed(mesh, attributes.REST, repr(layout.key), lambda: layout.rest)
     coast = sea.shore and (layout.key, sea.shore.bed.low, sea.shore.bed.checksum, sea.level, sea.state)
     meshes.write_changed(

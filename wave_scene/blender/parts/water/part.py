@@ -24,7 +24,7 @@ class Water(Part[WaterSettings], water.Water):
     settings_type = WaterSettings
     saved_id = 1
     phase = Phase.WATER_MESH
-    writes_mesh = True
+    writes_mesh = brings_spray = True
     can_float = False
     hidden_helpers = (quality.KEY,)
 

@@ -91,7 +91,8 @@ class Readings(Site):
             "Relative Height": self.relative_height,
         }
         foam = self.graph.group(foam_cover(), self._where | weather)
-        self.cover, self.bubbles = foam["Cover"], self.glow_color * (foam["Amount"] ** 2.0 * 0.2)
+        self.cover, self.relief = foam["Cover"], foam["Relief"]
+        self.bubbles = self.glow_color.scaled(0.75, 0.1) * foam["Bubbles"]
 
     def _read_light(self) -> None:
         sun, lamp = (uniform.read(self.graph, of_world=True) for uniform in (SUN, LAMP))

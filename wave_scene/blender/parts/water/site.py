@@ -19,6 +19,7 @@ _VECTORS = (
     "bent",
     "offset",
     "slope",
+    "relief",
     "normal",
     "extinction",
     "bed_share",

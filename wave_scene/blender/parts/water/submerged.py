@@ -7,8 +7,9 @@ import numpy as np
 from bpy.types import Object
 
 from ....core.arrays import Array
-from ...engine import pose_offset
+from ...engine import pose_offset, registry
 from ...engine.frame import Frame
+from ...engine.part import Phase
 from ...lib import meshes
 from . import uniforms
 
@@ -30,6 +31,8 @@ def _boxes(water: Object, top: float, frame: Frame) -> list[Array] | None:
             return None
         obj, owner = item.object, (item.parent or item.object).original
         if owner == water or obj.type in _UNSEEN_TYPES or (obj.type == "LIGHT" and obj.data.type == "SUN"):
+            continue
+        if (part := registry.part_of(owner)) and part.phase == Phase.PARTICLES:
             continue
         box = meshes.transformed(frame.in_metres(item.matrix_world), np.array(obj.bound_box))
         if pose_offset.has_offset(owner) or pose_offset.may_follow_others(owner):

@@ -1,5 +1,6 @@
 """The surfaces of an ocean and of the classic waters."""
 
+from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
@@ -7,8 +8,11 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from ....core.arrays import Array
-from ....core.floating import wave_response
+from ....core.floating import encounter, wave_response
+from ....core.floating.vessel import Vessel
+from ....core.obstacles.standing import shelters
 from ....core.water import classic
+from ....core.water.components import components
 from ....core.water.layout import Layout
 from ....core.water.patch import patch
 from ....core.water.pool import pool_state
@@ -20,6 +24,7 @@ from ....core.water.spectrum import SeaState
 from ...engine.frame import Frame
 from ...lib import meshes, versions
 from ...world import atmosphere, seabed
+from ...world.bodies import obstruction
 from ...world.lod_center import lod_center
 from ...world.water import Surface
 
@@ -29,7 +34,10 @@ _WIND_DIRECTION = "wave_scene.water.wind_direction"
 def named(obj: Object, name: str, frame: Frame) -> Object | None:
     """The object that a setting names, unless that has left the scene."""
     other = getattr(obj.wave_scene.water, name)
-    return other if other and frame.has(other) else None
+    if not (other and frame.has(other)):
+        return None
+    # A pier would make a sandbank.
+    return None if name == "terrain" and obstruction().applies_to(other) else other
 
 
 def patch_at(matrix: Matrix, settings: WaterSettings, cells: int) -> Layout:
@@ -47,7 +55,7 @@ class LevelSurface(Surface):
     def __init__(self, obj: Object, frame: Frame, settings: WaterSettings) -> None:
         self.obj, self.settings, self._frame = obj, settings, frame
         self.matrix = frame.matrix(obj)
-        self.level = self.matrix[2][3]
+        self.level, self.loop_seconds = self.matrix[2][3], settings.loop_seconds
         self.floor = self.level - settings.depth
         chosen = named(obj, "terrain", frame)
         # A pool has a basin, and does not lie on the scene's terrain.
@@ -88,7 +96,8 @@ class OceanSurface(LevelSurface):
         coast = shore(self.bed, self.level, settings.depth, not self.is_endless) if has_shore else None
         weather = atmosphere.weather(self._frame)
         state = SeaState.of(settings, weather, veering) if self.has_wind else pool_state(settings)
-        return Sea(state, self._frame.time, self.level, coast)
+        fixed = obstruction().in_the_way(self.obj, self._frame).fixed if self.has_wind else ()
+        return Sea(state, self._frame.time, self.level, coast, shelters(fixed, state) if fixed else ())
 
     def layout(self, cells: int) -> Layout:
         return (
@@ -98,8 +107,21 @@ class OceanSurface(LevelSurface):
     def waves(self, x: Array, y: Array) -> tuple[Array, Array, Array]:
         return self.sea.surface(x, y)
 
-    def motion(self, batch: wave_response.FloaterBatch) -> wave_response.Motion:
-        return wave_response.on_ocean(batch, self.sea)
+    def wave_height(self, x: float, y: float, time: float) -> float:
+        sea, (east, north, times) = self.sea, np.array([[x], [y], [time]])
+        surf = sea.surf(east, north)
+        return float(
+            (
+                components(sea.state).heights(east, north, times)
+                * sea.exposure(east, north)
+                * (surf.gain if surf else 1)
+            )[0]
+        )
+
+    def motion(
+        self, batch: wave_response.FloaterBatch, vessels: Mapping[int, Vessel]
+    ) -> wave_response.Motion:
+        return encounter.on_ocean(batch, self.sea, vessels)
 
 
 class ClassicSurface(LevelSurface):
@@ -115,7 +137,12 @@ class ClassicSurface(LevelSurface):
         heights = classic.surface_height(self.settings, local[:, 0], local[:, 1], time)
         return meshes.transformed(self.matrix, np.column_stack([local, heights]))[:, 2] - self.level
 
-    def motion(self, batch: wave_response.FloaterBatch) -> wave_response.Motion:
+    def wave_height(self, x: float, y: float, time: float) -> float:
+        return float(self._heights(np.array([x]), np.array([y]), time)[0])
+
+    def motion(
+        self, batch: wave_response.FloaterBatch, vessels: Mapping[int, Vessel]
+    ) -> wave_response.Motion:
         return wave_response.on_regular_waves(batch, self._heights, abs(self.settings.speed), self.time)
 
     def waves(self, x: Array, y: Array) -> tuple[Array, Array, Array]:

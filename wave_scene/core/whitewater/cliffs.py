@@ -6,16 +6,18 @@ import numpy as np
 
 from ..arrays import Array, smoothstep
 from ..cache import cached
+from ..particles.engine import Instant, uniforms
 from ..water.sea import Sea
 from ..water.shore import Shore, Train, trains_of
 from ..water.surf import Sites
-from .engine import Instant, uniforms
-from .spray import Drops, SpraySettings, clumping, fly, singles, wind_over
+from .jets import Jets
 
-_AT_ONCE = 32
+_AT_ONCE, _TUFTS = 32, 12
+# A plume's speed over the root of the wave's height.
+_LEAP = 10.0
 # Each place is quiet for most of a period, so more are watched than can burst at once.
 _WATCHED = 4 * _AT_ONCE
-_SHARE_OF_PERIOD, _LONGEST_SECONDS = 0.4, 3.2
+_SHARE_OF_PERIOD, _LONGEST_SECONDS = 0.4, 4.4
 # Gentler shores take a wave as surf.
 _LEAST_SLOPE, _SHEER_SLOPE = 0.3, 0.9
 # Wave heights in metres.
@@ -50,57 +52,50 @@ def _arrivals(shore: Shore, trains: tuple[Train, ...]) -> tuple[Array, Array, Ar
     return chosen, np.angle(phasors) / (2 * math.pi) + lateness, exposures
 
 
-def from_cliffs(
-    settings: SpraySettings, count: int, sea: Sea, instant: Instant, viewer: tuple[float, float]
-) -> Drops | None:
-    """None when no wave is striking one."""
+def from_cliffs(sea: Sea, viewer: tuple[float, float]) -> list[Jets]:
+    instant = Instant(sea.seconds, loop_seconds=sea.state.loop_seconds)
     shore, (trains, amplitudes) = sea.shore, trains_of(sea.state)
     heights = np.array(amplitudes) * math.sqrt(8)
-    if not (count and shore) or shore.enclosed or not (heights > _LEAST_HEIGHT).any():
-        return None
+    if not shore or shore.enclosed or not (heights > _LEAST_HEIGHT).any():
+        return []
     places, seawards, steepness = _cliffs(shore)
     if not len(places):
-        return None
+        return []
     distances = np.hypot(*(places - viewer).T)
     near = np.argsort(distances, kind="stable")[:_WATCHED]
     train, phases, exposure = (values[near] for values in _arrivals(shore, trains))
     periods = 2 * math.pi / np.array([item.frequency for item in trains])[train]
     lives, shares = instant.cycles(periods, -phases)
     since, lasts = shares * instant.fitted(periods), np.minimum(_SHARE_OF_PERIOD * periods, _LONGEST_SECONDS)
-    luck = uniforms(settings.seed, near, lives, 1)[0]
+    luck = uniforms(sea.state.seed, near, lives, 1)[0]
     height = heights[train] * exposure * steepness[near] * (0.15 + 1.6 * luck**2)
-    vigour = settings.amount * smoothstep(_LEAST_HEIGHT, _FULL_HEIGHT, height)
+    vigour = smoothstep(_LEAST_HEIGHT, _FULL_HEIGHT, height)
     if len(places) > _WATCHED:
         # A moving viewer changes which are watched, so the furthest fade.
         vigour *= smoothstep(1.0, 0.8, np.arange(_WATCHED) / _WATCHED)
-    live = np.flatnonzero((since < lasts) & (vigour > 0))[:_AT_ONCE, None]
+    live = np.flatnonzero((since < lasts) & (vigour > 0))[:_AT_ONCE]
     if not len(live):
-        return None
+        return []
 
-    cliff = near[live]
-    since, lasts, height, vigour = (singles(values[live]) for values in (since, lasts, height, vigour))
-    delay, aside, upward, outward, scatter, shown = uniforms(
-        settings.seed, np.arange(count // _AT_ONCE), cliff + lives[live] * len(places), 6
-    )
-    flown = since - 0.35 * lasts * delay
-    ages = flown / (0.65 * lasts)
-    out = np.moveaxis(singles(seawards[cliff]), -1, 0)
-    along, sideways = np.stack([-out[1], out[0]]), aside + scatter - 1
-    starts = np.moveaxis(singles(places[cliff]), -1, 0) + out * height + along * sideways * 1.3 * shore.cell
+    live, tuft = np.repeat(live, _TUFTS), np.tile(np.arange(_TUFTS), len(live))
+    cliff, height, lasts = near[live], height[live], lasts[live]
+    keys = (cliff + lives[live] * len(places)) * _TUFTS + tuft
+    delay, aside, upward, outward = uniforms(2, keys, 0, 4)
+    out, sideways = seawards[cliff, 0] + 1j * seawards[cliff, 1], 2 * aside - 1
     # A plume is tallest in its middle, and most of its water stays low.
-    speed = 14.0 * np.sqrt(height) * (0.12 + 0.88 * upward) * (1 - 0.7 * np.abs(sideways))
-    throw = (out * (0.05 + 0.3 * outward) + along * 0.15 * sideways) * speed
-    positions = fly(
-        np.concatenate([starts, np.full((1, *ages.shape), sea.level, np.float32)]),
-        np.concatenate([throw, speed[None]]),
-        0.5 * wind_over(sea),
-        np.maximum(flown + instant.shutter, 0),
+    speed = _LEAP * np.sqrt(height) * (0.4 + 0.6 * upward) * (1 - 0.5 * np.abs(sideways))
+    jets = Jets(
+        keys,
+        since[live] - 0.25 * lasts * delay,
+        roots=places[cliff, 0] + 1j * places[cliff, 1] + out * (height + 1j * sideways * shore.cell),
+        heights=sea.level,
+        throws=out * (0.05 + 0.25 * outward + 0.2j * sideways) * speed,
+        rises=speed,
+        amounts=1.1 * vigour[live] * height * shore.cell**0.5,
+        spans=0.25j * out * shore.cell,
+        pour=0.5,
+        lasts=0.75 * lasts,
+        mist=0.15,
+        fingers=10,
     )
-    sizes = (
-        (1.1 - 0.7 * outward)
-        * (1 - 0.8 * upward)
-        * smoothstep(0.0, 0.2, vigour - shown)
-        * smoothstep(1.0, 0.4, ages)
-    )
-    sizes *= 3.7 * clumping(singles(distances[cliff])) * (ages > 0)
-    return Drops(positions.reshape(3, -1).T, sizes.ravel(), np.clip(ages, 0, 1).ravel())
+    return [jets]

@@ -1,0 +1,1 @@
+"""A motor yacht that floats, and sails a course of its own."""

@@ -1,0 +1,1 @@
+"""What stands in the water's way."""
