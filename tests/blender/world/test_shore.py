@@ -13,13 +13,11 @@ from wave_scene.blender.engine.frame import Frame
 from wave_scene.blender.engine.problems import problem_of
 from wave_scene.blender.output.render import checks
 from wave_scene.blender.world.ground import height_grid
-from wave_scene.core.particles import bursts
-from wave_scene.core.particles.engine import Instant
-from wave_scene.core.particles.spray import SpraySettings
 from wave_scene.core.water import dispersion, eikonal
 from wave_scene.core.water.sea import Sea
 from wave_scene.core.water.shore import Bed, Shore
 from wave_scene.core.water.spectrum import SeaState
+from wave_scene.core.whitewater import cliffs, jets
 
 SLOPE, PERIOD = 1 / 30, 12.0
 
@@ -150,8 +148,10 @@ def cliff_shore(tilt):
 
 def burst_drops(shore, time, height=3.0):
     sea = Sea(SeaState(wind_speed=0, swell_height=height, depth=30, loop_seconds=60), time, 0.0, shore)
-    drops = bursts.from_cliffs(SpraySettings(), 3200, sea, Instant(time, loop_seconds=60), (-50, 0))
-    return drops.positions[drops.sizes > 0] if drops else np.empty((0, 3))
+    if not (batches := cliffs.from_cliffs(sea, (-50, 0))):
+        return np.empty((0, 3))
+    clumps = jets.clumps_of(batches, 0j, 0)
+    return clumps.positions[clumps.amounts > 0]
 
 
 def test_waves_burst_on_a_cliff_once_a_period_and_not_on_a_beach():
