@@ -84,11 +84,11 @@ def assert_same(found, expected, tolerance=1e-4):
 
 
 def by_keys(obj):
-    keyframe(obj, "location", {1: -15, 100: 15}, 0)
+    keyframe(obj, "location", {2: -15, 101: 15}, 0)
 
 
 def by_driver(obj):
-    obj.driver_add("location", 0).driver.expression = "max(frame - 1, 0) * 30 / 99 - 15"
+    obj.driver_add("location", 0).driver.expression = "max(frame - 2, 0) * 30 / 99 - 15"
 
 
 def by_constraint(obj):
@@ -99,7 +99,7 @@ def by_constraint(obj):
 
 def by_scene_property(obj):
     scene = bpy.context.scene
-    for number, value in ((1, -15.0), (100, 15.0)):
+    for number, value in ((2, -15.0), (101, 15.0)):
         scene["along"] = value
         scene.keyframe_insert('["along"]', frame=number)
     keyframe(scene, "audio_volume", {1: 1})

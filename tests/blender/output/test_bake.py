@@ -158,6 +158,7 @@ def test_nothing_jumps_while_the_shutter_is_open(scene, shot, position):
     render.use_motion_blur, render.motion_blur_position, render.motion_blur_shutter = True, position, 0.3
     scene.frame_end, render.fps = 3, 24
     scene.objects["Water"].modifiers[0].show_viewport = True
+    scene.objects["Buoy"].wave_scene.floater.wake = 0
     fountain = add("fountain", count=300)
     bpy.ops.wave_scene.bake()
     opening, _, closing = channels.moments(scene)

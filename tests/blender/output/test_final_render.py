@@ -106,6 +106,7 @@ def test_shuffled_chunks_match_one_straight_render(scene, tmp_path, preset):
 def test_a_keyframed_floater_travels_in_a_render(scene, tmp_path):
     add_silhouette(scene, "floater")
     boat, scene.frame_end, scene.camera.location.y = bpy.context.object, 3, -15
+    boat.wave_scene.floater.spray = 0
     for frame, boat.location.x in ((1, -3), (3, 3)):
         boat.keyframe_insert("location", frame=frame)
     scene.frame_set(1)

@@ -11,7 +11,6 @@ import pytest
 from helpers import add, add_camera, attribute, evaluated, world_points
 from hypothesis import given
 from hypothesis import strategies as st
-from mathutils import Vector
 
 from wave_scene.blender.lib import versions
 from wave_scene.blender.parts.floating.part import FLOATER
@@ -279,7 +278,7 @@ def test_a_wake_has_kelvins_angle_and_wavelength(scene, speed):
     rows, columns = np.nonzero(size > 0.5 * envelope)
     angles = np.degrees(np.arctan2(axis[200:][rows], 2.4 - axis[behind][columns]))
     assert np.percentile(angles, 99) == pytest.approx(19.47, abs=2)
-    centre_line = heights[200, np.flatnonzero((axis < -8) & (axis > -14 * speed))]
+    centre_line = heights[200, np.flatnonzero((axis < -2.5 * speed) & (axis > -14 * speed))]
     crossings = np.flatnonzero(np.diff(np.sign(centre_line)))
     assert np.diff(crossings).mean() * 0.8 == pytest.approx(wavelength, rel=0.05)
     foam = attribute(water, "foam").reshape(401, 401)
@@ -339,7 +338,7 @@ def test_spray_comes_from_breaking_crests_and_only_in_a_wind(scene):
     spray = add("spray")
     scene.frame_set(50)
     is_young = (attribute(spray, "radius") > 0) & (attribute(spray, "age") < 0.1)
-    drops, surface, foam = world_points(spray)[is_young][::5], attribute(water), attribute(water, "foam")
+    drops, surface, foam = world_points(spray)[is_young], attribute(water), attribute(water, "foam")
     assert len(drops) > 20
     nearest = [np.hypot(*(surface[:, :2] - drop[:2]).T).argmin() for drop in drops]
     assert foam[nearest].mean() > 0.6
@@ -354,5 +353,8 @@ def test_a_fast_bow_throws_spray(scene):
     sail(obj, 8)
     scene.frame_set(48)
     is_young = (attribute(spray, "radius") > 0) & (attribute(spray, "age") < 0.1)
-    bow = evaluated(obj).matrix_world @ Vector((2.2, 0, 0))
-    assert world_points(spray)[is_young].mean(axis=0)[:2] == pytest.approx(bow.xy[:], abs=1)
+    along, aside, _ = (world_points(spray)[is_young] - evaluated(obj).matrix_world.translation).T
+    # The rest is the boil astern.
+    is_beside = along > -3
+    assert is_beside.mean() > 0.6 and 0 < along[is_beside].mean() < 3
+    assert aside.mean() == pytest.approx(0, abs=0.2) and np.abs(aside).max() < 2
