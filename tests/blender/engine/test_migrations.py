@@ -1,10 +1,8 @@
 """What release 1.0.0 saved opens whole, and then gains the new nodes. That release makes the files."""
 
 import hashlib
-import io
 import shutil
 import subprocess
-import tarfile
 from pathlib import Path
 
 import bpy
@@ -14,6 +12,7 @@ from farm import SCRIPTS
 from helpers import add, add_camera, evaluated, radiance, world_points
 
 import wave_scene
+from tools.releases import unpack
 from tools.stored_files import FOLDER
 from wave_scene.blender.engine.problems import problem_of
 from wave_scene.blender.engine.roster import scene_objects
@@ -25,7 +24,7 @@ from wave_scene.blender.output.bake import state
 from wave_scene.blender.output.render.job import blender_command
 from wave_scene.core.settings import BLEND_FORMAT
 
-FORMAT_1 = "d0eb8f6"
+FORMAT_1, FORMAT_3 = "d0eb8f6", "2ce828d"
 SUMS = {
     "format_1.blend": "aa2b517da5227c20",
     "format_1.expected": "80392ca5ebc960c7",
@@ -33,21 +32,21 @@ SUMS = {
 }
 
 
-@pytest.fixture(scope="module")
-def made(tmp_path_factory):
+def saved_by(commit, script, tmp_path_factory):
     if not shutil.which("git"):
         pytest.skip("git is absent")
-    command = ["git", "archive", FORMAT_1, "wave_scene", "textures", "presets"]
-    archive = subprocess.run(command, cwd=FOLDER.parents[1], capture_output=True, timeout=60)
-    if archive.returncode:
-        pytest.skip("the history is absent")
     source, folder = tmp_path_factory.mktemp("release"), tmp_path_factory.mktemp("made")
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(source, filter="data")
-    subprocess.run(
-        [*blender_command(SCRIPTS / "save_with_release.py"), source, folder], check=True, timeout=300
-    )
+    try:
+        unpack(commit, source)
+    except subprocess.CalledProcessError:
+        pytest.skip("the history is absent")
+    subprocess.run([*blender_command(SCRIPTS / script), source, folder], check=True, timeout=300)
     return folder
+
+
+@pytest.fixture(scope="module")
+def made(tmp_path_factory):
+    return saved_by(FORMAT_1, "save_with_release.py", tmp_path_factory)
 
 
 @pytest.fixture
@@ -72,11 +71,18 @@ def edited(path, edit, folder):
     return open_file(folder / path.name)
 
 
-def assert_shows(path):
+def assert_shows(path, *, is_baked=False):
+    """Since format 4 a live boat under way has its trim and its bow wave."""
     for name, points in np.load(path).items():
         name, number = name.split()
         bpy.context.scene.frame_set(int(number))
-        np.testing.assert_allclose(world_points(bpy.data.objects[name]), points, 1e-5, 2e-4, err_msg=name)
+        found = world_points(bpy.data.objects[name])
+        if name == "Water" and not is_baked:
+            is_in_wake = np.abs(found - points)[:, 2] > 2e-4
+            assert is_in_wake.mean() < 0.06
+            found[is_in_wake, 2] = points[is_in_wake, 2]
+        tolerance = 1.0 if name == "Boat" and not is_baked else 2e-4
+        np.testing.assert_allclose(found, points, 1e-5, tolerance, err_msg=name)
 
 
 def group(key):
@@ -250,10 +256,27 @@ def test_a_bake_plays_as_it_did_and_is_not_stale(folder):
     files = {path: path.read_bytes() for path in folder.rglob("*.pc2")}
     scene = open_file(folder / "baked.blend")
     assert state.is_baked(scene) and not state.staleness(scene)
-    assert_shows(folder / "baked.npz")
+    assert_shows(folder / "baked.npz", is_baked=True)
     assert files and files == {path: path.read_bytes() for path in folder.rglob("*.pc2")}
     bpy.ops.wave_scene.free_bake()
     assert_shows(folder / "shot.npz")
+
+
+def test_a_bake_of_format_3_plays_and_its_file_gains_whitewater(scene, tmp_path_factory):
+    folder = saved_by(FORMAT_3, "save_with_release.py", tmp_path_factory)
+    scene = open_file(folder / "baked.blend")
+    assert not state.staleness(scene) and not stock.held_back()
+    assert_shows(folder / "baked.npz", is_baked=True)
+    # These two gain an input after their others, where new ones have it among them.
+    assert [block.name for block in stock.in_file() if not is_as_new(block)] == [
+        "Wave Scene Cycles Ocean",
+        "Wave Scene EEVEE Ocean",
+    ]
+    bpy.ops.wave_scene.free_bake()
+    spray = scene.objects["Spray"]
+    assert spray.visible_shadow and key_of(spray.modifiers[0].node_group) == "Wave Scene Whitewater"
+    assert [slot.name for slot in spray.material_slots] == ["Wave Scene Whitewater", "Wave Scene Mist"]
+    assert not any(map(problem_of, scene.objects))
 
 
 STALE = {

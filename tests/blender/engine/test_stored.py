@@ -9,10 +9,22 @@ from helpers import SMALL, add, appearance
 
 from tools.stored_files import FOLDER, contents
 from wave_scene.blender.engine.problems import problem_of
-from wave_scene.blender.scenes.registry import PARTS
+from wave_scene.blender.parts.floating.part import FLOATER
+from wave_scene.blender.scenes.registry import PARTS, WITH_SETTINGS
 from wave_scene.core.settings import BLEND_FORMAT
 
 FILES = sorted([*FOLDER.glob("*.blend"), *FOLDER.glob("*.json")])
+
+
+def kept_by_format_4(name, then, found):
+    """It gave a boat under way its trim, its bow wave and whitewater. All else is where it was."""
+    points = np.array(then["points"])
+    if name == "Boat":
+        np.testing.assert_allclose(np.mean(found[name]["points"], 0), points.mean(axis=0), atol=1.0)
+    if name == "Spray":
+        assert np.ptp(found[name]["points"]) > 10
+    is_in_wake = (name == "Water") & (np.abs(points[:, 0] + 5) < 12) & (np.abs(points[:, 1]) < 6)
+    return ~is_in_wake & (name not in ("Boat", "Spray"))
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
@@ -29,14 +41,31 @@ def test_a_stored_file_has_the_same_settings_and_geometry(scene, path):
         for group, settings in then["settings"].items():
             # A later release may have more settings.
             assert {key: found[name]["settings"][group][key] for key in settings} == settings
-        np.testing.assert_allclose(found[name]["points"], then["points"], 1e-5, 2e-3, err_msg=name)
+        is_kept = (
+            np.ones(len(then["points"]), bool)
+            if path.stem >= "format_4"
+            else kept_by_format_4(name, then, found)
+        )
+        points, earlier = (np.array(item["points"])[is_kept] for item in (found[name], then))
+        np.testing.assert_allclose(points, earlier, 1e-5, 2e-3, err_msg=name)
+
+
+def test_the_wake_setting_of_format_3_goes_on_setting_the_foam(scene, tmp_path):
+    text = (FOLDER / "format_3.json").read_text().replace('"wake": 1.0', '"wake": 0.5')
+    (tmp_path / "old.json").write_text(text)
+    bpy.ops.wave_scene.add_water_scene(filepath=str(tmp_path / "old.json"))
+    crate = bpy.data.objects["Crate"].wave_scene
+    assert crate.floater.wash == 0.5
+    crate.floater.wake, crate.format_version = 2, 3
+    scene.frame_set(2)
+    assert crate.floater.wash == 2
 
 
 def test_the_present_format_is_stored_with_every_part():
     stored = json.loads((FOLDER / f"format_{BLEND_FORMAT}.expected").read_text())
-    for objects in stored.values():
-        groups = {group for found in objects.values() for group in found["settings"]}
-        assert groups == {"floater", *(part.name for part in PARTS)}
+    for suffix, parts in ((".blend", WITH_SETTINGS), (".json", (*PARTS, FLOATER))):
+        groups = {group for found in stored[suffix].values() for group in found["settings"]}
+        assert groups == {part.name for part in parts}
 
 
 def make(name):
@@ -61,8 +90,8 @@ def test_what_a_newer_release_stamped_is_left_alone_with_a_message(scene, name):
     obj.wave_scene.format_version = BLEND_FORMAT + 1
     scene.frame_set(9)
     assert "newer Wave Scene" in problem_of(obj)
-    # Blender itself plays the car's drive.
-    if name != "car":
+    # Blender itself plays the car's drive and the yacht's course.
+    if name not in ("car", "yacht"):
         np.testing.assert_equal(appearance(obj), before)
     with pytest.raises(RuntimeError, match="newer Wave Scene"):
         (bpy.ops.wave_scene.make_float if "float" in name else bpy.ops.wave_scene.rebuild)()
