@@ -380,3 +380,18 @@ def test_an_export_holds_the_surface_alone(scene, tmp_path, height):
     bpy.ops.wm.alembic_import(filepath=str(tmp_path / "sea.abc"), as_background_job=False)
     (imported,) = (obj for obj in scene.objects if obj.type not in ("CAMERA", "EMPTY"))
     assert world_points(imported) == pytest.approx(points, abs=1e-4)
+
+
+@pytest.mark.eevee
+def test_under_your_own_world_eevee_shows_what_is_in_the_open_sea_and_no_ground(scene):
+    flat_water("OCEAN", depth=200, color=(0, 0, 0))
+    tree = versions.empty_node_tree(bpy.data.worlds.new("Lawn"))
+    scene.world = bpy.data.worlds["Lawn"]
+    graph = Graph(tree)
+    lawn = graph.node("TexCoord")["Generated"].z.below(0.0) * (0.0, 1.0, 0.0)
+    graph.node("OutputWorld", {"Surface": graph.node("Background", {"Color": lawn}).out})
+    bpy.ops.mesh.primitive_cube_add(location=(0, 0, -3))
+    bpy.context.object.data.materials.append(new_material("Glow", lambda graph: graph.node("Emission").out))
+    add_camera((0, -8, 6), (0, 0, -2), 35)
+    picture = radiance("eevee", (48, 48), 2)[..., 1]
+    assert picture[22:26, 22:26].mean() > 0.3 and picture[:, 4:12].mean() < 0.06

@@ -112,7 +112,7 @@ def before_render(frame: Frame) -> None:
         for obj, entry in frame.listed:
             for part in entry.parts:
                 with problems.contained(obj, "render", part.name):
-                    part.before_render(obj)
+                    part.before_render(obj, frame.scene)
 
 
 def after_render(frame: Frame) -> None:

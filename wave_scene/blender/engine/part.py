@@ -122,7 +122,7 @@ class Part(Generic[Settings]):
     def maintain_scene(self, frame: Frame) -> None:
         """As `maintain`, for objects that do not have this part yet."""
 
-    def before_render(self, obj: Object) -> None:
+    def before_render(self, obj: Object, scene: Scene) -> None:
         """Catch up with what only a render shows. Scripts can edit a mesh with no update to tell of it."""
 
     def after_render(self, obj: Object) -> None:

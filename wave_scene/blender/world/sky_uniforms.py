@@ -83,3 +83,7 @@ def remove(world: World) -> None:
     for name in [name for name in list(world.keys()) if name.startswith(_PREFIX)]:
         del world[name]
     world.update_tag()
+
+
+def has_dome(world: World | None) -> bool:
+    return world is not None and has_any(world) and world[LAMP.name][LAMP.starts["has_dome"]] > 0

@@ -17,6 +17,8 @@ HULL = "wave_hull"
 CASING = "wave_casing"
 # The way from an impact and its g t² / 4, in radii; and how strong its rings are.
 RINGS, RING_STRENGTH = "wave_rings", "wave_ring_strength"
+# 1 where a render has a backdrop. Nodes add it.
+BACKED = "wave_backed"
 TYPES = {
     RINGS: "FLOAT_VECTOR",
     RING_STRENGTH: "FLOAT",

@@ -1,4 +1,4 @@
-"""Gives the oceans of format 3 the attributes for an impact's rings."""
+"""Gives the oceans of format 3 the attributes for an impact's rings, and their backdrop."""
 
 from bpy.types import Object
 
@@ -11,3 +11,5 @@ def migrate(objects: list[Object]) -> None:
         if WATER.applies_to(obj) and WATER.is_ocean(obj):
             for owner in filter(None, (obj, quality.render_twin(obj))):
                 attributes.add_attributes(owner.data)
+            if not obj.library:
+                quality.paint_backdrop(obj)

@@ -9,7 +9,7 @@ from ...lib.nodes import Graph, Socket
 from ...lib.stock import node_group
 from ...world.haze import with_haze
 from ...world.wetness import DEEPEST_BED, camera_height
-from . import body, caustics, interface
+from . import attributes, body, caustics, interface
 from .site import Site
 
 # A ray that is bent in full leaves the screen, or goes behind something, and finds nothing.
@@ -56,13 +56,14 @@ def _net_on_bed(site: Site) -> Socket:
     )
 
 
-@node_group("Wave Scene EEVEE Depths")
+@node_group("Wave Scene EEVEE Depths", version=2)
 def _depths(graph: Graph) -> None:
     """What is seen through the surface. Where nothing is, a ray finds the world."""
     site = Site(graph)
     unseen_bed = site.depth.remap(DEEPEST_BED, DEEPEST_BED * 2)
-    # Only the sky's own world has the sea's colour, and only well under the horizon.
-    glimpse = site.has_dome.math("MAXIMUM", site.hull.smooth(1.6, 0.1, 0.0, 0.5))
+    # Only the sky's own world and the backdrop suit the sea, and only well under the horizon.
+    is_backed = site.has_dome.math("MAXIMUM", graph.attribute(attributes.BACKED)["Fac"])
+    glimpse = is_backed.math("MAXIMUM", site.hull.smooth(1.6, 0.1, 0.0, 0.5))
     glimpse = glimpse * unseen_bed * site.view.z.remap(0.07, 0.2)
     net, painted = _net_on_bed(site), graph.mix(site.floor, *_PAINTED)
     tint = body.transmittance(

@@ -12,7 +12,7 @@ from ...engine.frame import Frame
 from ...engine.part import Input, Part, Phase
 from ...lib import meshes, startup_file
 from ...world import ground, water
-from . import basin, classic, ocean, optics, quality, submerged, topology
+from . import backdrop, basin, classic, ocean, optics, quality, submerged, topology
 from .surfaces import ClassicSurface, OceanSurface, named
 
 
@@ -57,9 +57,10 @@ class Water(Part[WaterSettings], water.Water):
             basin.fit(obj, self.read(obj))
             optics.fit_shadow(obj)
 
-    def before_render(self, obj: Object) -> None:
+    def before_render(self, obj: Object, scene: Scene) -> None:
         if self.is_ocean(obj) and not obj.data.library:
             quality.update_twin(obj, self.built(obj))
+            quality.set_backdrop(obj, is_needed=self.built(obj).is_endless and backdrop.is_needed(scene))
             optics.fit_shadow(obj)
 
     def after_render(self, obj: Object) -> None:

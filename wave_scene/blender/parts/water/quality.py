@@ -13,7 +13,7 @@ from ...lib import meshes, shape_keys, versions
 from ...lib.datablocks import key_of, stamp
 from ...lib.nodes import Graph
 from ...lib.stock import node_group
-from . import specks, topology
+from . import backdrop, specks, topology
 from .attributes import TYPES
 
 KEY = "Wave Scene Render Quality"
@@ -23,13 +23,18 @@ _SHAPE, _SOURCE = "_wave_shape", "_wave_user_data"
 _compared: dict[int, str] = caches.table()
 
 
-@node_group(KEY, "Geometry", version=2)
+@node_group(KEY, "Geometry", version=3)
 def _swap(graph: Graph) -> None:
     graph.tree.is_modifier = True
     graph.input("Geometry", "Geometry")
     source = graph.node("GeometryNodeObjectInfo", {"Object": graph.input(_INPUT, "Object")})
-    joined = graph.node("GeometryNodeJoinGeometry", {0: specks.around_camera(graph, source["Geometry"])})
-    graph.connect(source["Geometry"], joined.node.inputs[0])
+    # There are specks only in a picture, and not in an export.
+    count = graph.input(specks.COUNT, "Int")
+    joined = graph.node(
+        "GeometryNodeJoinGeometry", {0: specks.around_camera(graph, source["Geometry"], count)}
+    )
+    for geometry in backdrop.under(graph, source["Geometry"], count):
+        graph.connect(geometry, joined.node.inputs[0])
     graph.output("Geometry", joined.out, "Geometry")
 
 
@@ -66,6 +71,24 @@ def set_specks(obj: Object, settings: WaterSettings, *, is_shown: bool) -> None:
         is_there = name in modifier.node_group.interface.items_tree
         if is_there and not math.isclose(versions.modifier_input(modifier, name), value, rel_tol=1e-6):
             versions.set_modifier_input(modifier, name, value)
+
+
+def _has_backdrop(modifier: Modifier | None) -> bool:
+    """A group that the user has edited may lack the inputs."""
+    return modifier is not None and backdrop.INPUT in modifier.node_group.interface.items_tree
+
+
+def paint_backdrop(obj: Object) -> None:
+    modifier = _modifier(obj)
+    if _has_backdrop(modifier) and not versions.modifier_input(modifier, backdrop.INPUT):
+        versions.set_modifier_input(modifier, backdrop.INPUT, backdrop.black())
+
+
+def set_backdrop(obj: Object, *, is_needed: bool) -> None:
+    if _has_backdrop(modifier := _modifier(obj)):
+        switch = float(is_needed and bool(versions.modifier_input(modifier, backdrop.INPUT)))
+        if versions.modifier_input(modifier, backdrop.SWITCH) != switch:
+            versions.set_modifier_input(modifier, backdrop.SWITCH, switch)
 
 
 def update_twin(obj: Object, settings: WaterSettings) -> None:
@@ -107,6 +130,7 @@ def build(obj: Object, settings: WaterSettings) -> None:
         versions.set_modifier_input(
             modifier, _INPUT, stamp(bpy.data.objects.new(name, bpy.data.meshes.new(name)), KEY)
         )
+    paint_backdrop(obj)
     update_twin(obj, settings)
 
 

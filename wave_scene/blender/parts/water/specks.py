@@ -23,9 +23,9 @@ def inputs(settings: WaterSettings, *, is_shown: bool) -> dict[str, float]:
     return {COUNT: _MOST * (is_shown and settings.kind == "OCEAN"), FREQUENCY: frequency}
 
 
-def around_camera(graph: Graph, surface: Socket) -> Socket:
+def around_camera(graph: Graph, surface: Socket, count: Socket) -> Socket:
     """Points in the space of the ocean, whose mesh is `surface`."""
-    count, frequency = graph.input(COUNT, "Int"), graph.input(FREQUENCY, default=1.0)
+    frequency = graph.input(FREQUENCY, default=1.0)
     metres = units.in_metres(graph, 1.0)
 
     def place_of(kind: str) -> Socket:
