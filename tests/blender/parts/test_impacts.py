@@ -128,3 +128,11 @@ def test_a_keyed_obstacle_splashes_where_and_when_it_goes_in(scene):
     assert in_the_air(34)[:, :2].mean(axis=0) == pytest.approx((4, 2), abs=0.15)
     scene.frame_set(100)
     assert np.abs(attribute(water)[:, 2]).max() > 0.01
+
+
+def test_what_is_thrown_has_no_wake_where_it_flew(scene):
+    water = calm(cells=128)
+    obj = dropped()
+    keyframe(obj, "location", {10: -8, 58: 8}, 0)
+    scene.frame_set(56)
+    assert attribute(water)[attribute(water, "foam") > 0.1, 0].min() == pytest.approx(-1.5, abs=1)

@@ -201,3 +201,15 @@ def test_obstacles_loop_and_bake(scene, tmp_path):
     assert shown(41) == pytest.approx(live, abs=1e-4) and not state.staleness(scene)
     rock.location.x = 3
     assert rock.name in state.staleness(scene)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize(
+    "scale", [(1e-6,) * 3, (3000, 0.01, 5), (1e6,) * 3, (0, 4, 4), (0, 0, 0), (-3, 30, 2)]
+)
+def test_a_fixed_obstacle_of_any_size_gives_a_finite_sea(scene, scale):
+    water, rock = swell(cells=32), obstacle(block((1, 1, 1)))
+    rock.scale = scale
+    scene.frame_set(30)
+    for obj in (water, rock, scene.objects["Spray"]):
+        assert not problem_of(obj) and np.isfinite(attribute(obj)).all()

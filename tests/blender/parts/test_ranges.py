@@ -13,6 +13,7 @@ from helpers import SMALL, add, add_camera, appearance
 from wave_scene.blender.engine.problems import problem_of
 from wave_scene.blender.engine.roster import scene_objects
 from wave_scene.blender.output.render.job import blender_command
+from wave_scene.blender.parts.floating.obstacle import OBSTACLE
 from wave_scene.blender.parts.floating.part import FLOATER
 from wave_scene.blender.scenes.registry import PARTS
 from wave_scene.blender.world import seabed
@@ -21,7 +22,7 @@ from wave_scene.core.water.kinds import KINDS
 
 # As docs/limits.md states it.
 MOST_BYTES = 4e9
-BY_NAME = {part.name: part for part in (*PARTS, FLOATER)}
+BY_NAME = {part.name: part for part in (*PARTS, FLOATER, OBSTACLE)}
 VARIANTS = {
     "water": [{"kind": kind} for kind in KINDS] + [{"bounded": True}],
     "terrain": [{"shape": "ISLAND"}, {"shape": "CANYON"}],
@@ -66,13 +67,13 @@ def coarse_bed(monkeypatch):
     monkeypatch.setattr(seabed, "_SAMPLES", 48)
 
 
-def add_boat():
+def add_boat(other):
     bpy.ops.mesh.primitive_cube_add()
     boat = bpy.context.object
     for number in (-50, 50):
         boat.delta_location.x = number / 5
         boat.keyframe_insert("delta_location", frame=number)
-    bpy.ops.wave_scene.make_float()
+    (bpy.ops.wave_scene.make_float if other == "floater" else bpy.ops.wave_scene.make_obstacle)()
     return boat
 
 
@@ -83,6 +84,8 @@ def set_up(name, variant):
     names = {name}
     if name in ("water", "spray", "floater") or variant == {"shape": "ISLAND"}:
         names |= {"water", "terrain", "spray", "floater", "crate"}
+    if name in ("obstacle", "yacht"):
+        names |= {"water", "spray"}
     names |= {"crate": {"water"}, "rain": {"water"}, "sky": {"water", "rain"}, "car": {"terrain"}}.get(
         name, set()
     )
@@ -91,7 +94,7 @@ def set_up(name, variant):
     for other in (other for other in BY_NAME if other in names):
         bpy.context.scene.cursor.location = (0, 70 if other == "terrain" else 0, 0)
         settings = SMALL.get(other, {}) | usual.get(other, {}) | (variant if other == name else {})
-        made[other] = add_boat() if other == "floater" else add(other, **settings)
+        made[other] = add_boat(other) if other in ("floater", "obstacle") else add(other, **settings)
     assert not faults(), "The scene is broken to begin with"
     assert not any(map(problem_of, made.values()))
     return made[name]

@@ -65,6 +65,8 @@ class Frame:
 
     def release(self) -> None:
         """Memos point back at the frame, so their arrays would pile up until Python's collector runs."""
+        if exposure := self._memos.get("exposure"):
+            exposure.release()
         self._memos.clear()
 
     # Who takes part.

@@ -117,6 +117,10 @@ class Stretch:
         corners = np.concatenate([ends + 1j * left, (ends - 1j * right)[::-1]]) * self._axis + self._origin
         return np.stack([corners.real, corners.imag], axis=1)
 
+    def _curvatures(self) -> Array:
+        turns = np.pad(np.unwrap(np.angle(self.track.tangents)), _SMOOTHING, "reflect", reflect_type="odd")
+        return singles((turns[2 * _SMOOTHING :] - turns[: -2 * _SMOOTHING]) / (2 * _SMOOTHING * self._cell))
+
     def _feet(self) -> Array:
         """A grid over the outline: the entry whose normal passes through each place."""
         steps = np.linspace(0, 1, _MAP_CELLS)
@@ -148,17 +152,7 @@ class Stretch:
         )
         cosine, sine = singles(tangents.real).take(entry), singles(tangents.imag).take(entry)
         left = y * cosine - x * sine
-        turns = np.unwrap(np.angle(tangents))
-        curvatures = singles(
-            np.gradient(
-                np.convolve(
-                    np.pad(turns, _SMOOTHING, "reflect", reflect_type="odd"),
-                    np.ones(2 * _SMOOTHING + 1),
-                    "valid",
-                )
-            )
-        )
-        room = 1 - left * curvatures.take(entry) * (1 / (self._cell * (2 * _SMOOTHING + 1)))
+        room = 1 - left * self._curvatures().take(entry)
         # A step of Newton's takes out the grid's error.
         at = entry.astype(np.float32) + share + (x * cosine + y * sine) / (np.maximum(room, 1) * self._cell)
         return *_split(at), np.abs(left), smoothstep(*_CROWDED, room)

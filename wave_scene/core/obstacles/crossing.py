@@ -14,7 +14,7 @@ _MOST_AT_ONCE = 6
 
 def crossings(solid: Solid, ages: Array, matrices: Array, level: float, stir: Stir, key: int) -> list[Impact]:
     """From its world matrices at `ages`, newest first: where its bottom went in or its top came out."""
-    heights = np.einsum("tj,pj->tp", matrices[:, 2, :3], solid.extremes) + (matrices[:, 2, 3:] - level)
+    heights = solid.heights(matrices) - level
     found = []
     for edge, sign in ((heights.min(axis=1), 1), (heights.max(axis=1), -1)):
         for step in np.flatnonzero((edge[:-1] * sign <= 0) & (edge[1:] * sign > 0)).tolist():

@@ -47,6 +47,13 @@ class Solid:
         return cls(points.reshape(-1, 3), triangles.reshape(-1, 3))
 
     @cached_property
-    def extremes(self) -> Array:
-        """Its outermost points in 26 directions."""
+    def size(self) -> float:
+        return float(np.ptp(self.points, axis=0).max())
+
+    def heights(self, matrices: Array) -> Array:
+        """(matrices, 26): the world heights of its outermost points."""
+        return np.einsum("tj,pj->tp", matrices[:, 2, :3], self._extremes) + matrices[:, 2, 3:]
+
+    @cached_property
+    def _extremes(self) -> Array:
         return self.points[[(self.points * step).sum(axis=1).argmax() for step in _DIRECTIONS]].astype(float)

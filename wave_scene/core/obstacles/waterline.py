@@ -73,7 +73,7 @@ class Waterline:
         return Waterplane(cells, np.full(2, self.cell), np.full(len(cells), self.freeboard))
 
 
-@cached(1024)
+@cached(128)
 def waterline(solid: Solid, axes: tuple[float, ...], level: float) -> Waterline | None:
     """`axes` is the 3 × 3 matrix that scales and tilts it, row by row. None if it is all dry or under."""
     points = np.einsum("ij,pj->pi", np.reshape(axes, (3, 3)), solid.points)

@@ -10,7 +10,7 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from ....core.arrays import Array
+from ....core.arrays import GRAVITY, Array
 from ....core.floating import contact, falling, wave_response
 from ....core.floating.impacts import Impact
 from ....core.floating.vessel import Vessel
@@ -63,11 +63,21 @@ def launch(waiting: list[Rider], frame: Frame) -> dict[tuple[Object, bool], list
 def _vessel(
     rider: Rider, batch: FloaterBatch, index: int, surface: water.Surface, frame: Frame
 ) -> Vessel | None:
-    body = rider.resting.body
-    if body.sinks or _since_drop(rider.resting, surface, frame) < 0:
+    body, afloat_for = rider.resting.body, _since_drop(rider.resting, surface, frame)
+    if rider.resting.drop_frame is not None:
+        afloat_for -= math.sqrt(2 * max(batch.own_pivots[index, 2] - surface.level, 0) / GRAVITY)
+    if body.sinks or afloat_for < 0:
         return None
     pivot = np.append(batch.places[index], batch.own_pivots[index, 2])
-    course = courses.course_of(rider.obj, rider.carrier, frame, pivot, 2 * body.radius, surface.loop_seconds)
+    course = courses.course_of(
+        rider.obj,
+        rider.carrier,
+        frame,
+        pivot,
+        2 * body.radius,
+        surface.loop_seconds,
+        lambda ages, _: ages <= afloat_for,
+    )
     if not course.has_moved:
         return None
     lines = body.plan.towards(cmath.phase(complex(*course.direction) / complex(*batch.headings[index])))

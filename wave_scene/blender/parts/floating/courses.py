@@ -1,5 +1,7 @@
 """Where a floater or an obstacle has been."""
 
+from collections.abc import Callable
+
 import numpy as np
 from bpy.types import Object
 
@@ -55,10 +57,19 @@ def past_matrices(
 
 
 def course_of(
-    obj: Object, carrier: Carrier | None, frame: Frame, pivot: Array, length: float, loop_seconds: float
+    obj: Object,
+    carrier: Carrier | None,
+    frame: Frame,
+    pivot: Array,
+    length: float,
+    loop_seconds: float,
+    was_wet: Callable[[Array, Array], Array],
 ) -> Course:
-    """Of the point of it that is now at `pivot`, in the world."""
+    """Of the point of it that is now at `pivot`, since it got wet. `was_wet` takes ages and matrices."""
     ages = course.ages_for(length, frame.time, loop_seconds)
     matrices = past_matrices(obj, carrier, frame, ages, loop_seconds)
     own = np.linalg.solve(matrices[0] + 1e-12 * np.eye(4), np.append(pivot, 1))
-    return Course(length, ages, (matrices[:, :2] * own).sum(axis=-1))
+    places, is_wet = (matrices[:, :2] * own).sum(axis=-1), was_wet(ages, matrices)
+    if not is_wet.all():
+        places[is_wet.argmin() :] = places[max(int(is_wet.argmin()) - 1, 0)]
+    return Course(length, ages, places)

@@ -8,6 +8,7 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
+from ....core.arrays import Array
 from ....core.cache import cached
 from ....core.floating.impacts import lasts
 from ....core.floating.vessel import Stir, Vessel
@@ -68,7 +69,7 @@ def _add_mover(
     surface: water.Surface,
     frame: Frame,
 ) -> None:
-    size = float(np.ptp(placed.solid.extremes, axis=0).max()) * max(placed.pose.to_scale()[:], key=abs)
+    size = placed.solid.size * max(placed.pose.to_scale()[:], key=abs)
     stride = max(round(frame.fps / _LOOKS), 1)
     newest = math.ceil(frame.number / stride) * stride
     ages = (
@@ -85,7 +86,12 @@ def _add_mover(
     line = standing.waterline
     middle = line.middle * standing.heading + standing.place
     pivot = np.array([middle.real, middle.imag, surface.level])
-    course = courses.course_of(obj, carrier, frame, pivot, line.size, surface.loop_seconds)
+
+    def was_wet(_ages: Array, matrices: Array) -> Array:
+        heights = placed.solid.heights(matrices)
+        return (heights.min(axis=1) < surface.level) & (surface.level < heights.max(axis=1))
+
+    course = courses.course_of(obj, carrier, frame, pivot, line.size, surface.loop_seconds, was_wet)
     found.moving += (standing,)
     found.ways.append(course.way)
     if course.has_moved:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+import bpy
 from bpy.types import Object, Scene
 from mathutils import Matrix
 
@@ -11,6 +12,7 @@ from ....core.floating.vessel import Stir
 from ...engine import caches, pose_offset, problems, registry, revisions
 from ...engine.frame import Frame
 from ...engine.part import Input, Part, Phase
+from ...lib import units
 from ...world import bodies, water
 from . import courses, rigs, solids
 from .in_the_way import Placed, stand
@@ -65,11 +67,8 @@ class Obstacle(Part[ObstacleSettings], bodies.Obstruction):
         return [*group, *instanced(group)]
 
     def seconds_back(self, obj: Object) -> float:
-        return (
-            courses.seconds_needed(2 * max(obj.dimensions[:]) * Frame(obj.users_scene[0]).metres)
-            if obj.users_scene
-            else 0.0
-        )
+        solid, scale = solids.stored(obj), obj.matrix_world.median_scale * units.metres(bpy.context.scene)
+        return courses.seconds_needed(2 * solid.size * scale) if solid else 0.0
 
     def acts(self, obj: Object, frame: Frame) -> bool:
         """Even if it does not render, as a proxy."""

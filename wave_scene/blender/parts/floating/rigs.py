@@ -29,6 +29,8 @@ class Carrier(NamedTuple):
         return bone_matrix @ (rig_matrix @ self.rig.data.bones[self.bone].matrix_local).inverted_safe()
 
     def deformation_in(self, frame: Frame) -> Matrix:
+        if not frame.is_present:
+            return Matrix(self.deformations_at(frame, np.array([frame.number]))[0].tolist())
         rig_matrix = frame.rest_matrix(self.rig)
         return self.deformation(
             rig_matrix, rig_matrix @ frame.evaluated(self.rig).pose.bones[self.bone].matrix
