@@ -33,6 +33,11 @@ def height_of(vessel: Vessel, speed: Array | float) -> Array:
     return np.minimum(vessel.bow_wave(speed) * vessel.stir.waves, _HIGHEST * vessel.lines.bow_freeboard)
 
 
+def climb_at(aft: Array, crest: Array | float) -> Array:
+    """The share of its height that the wave has reached, this far from the stem."""
+    return smoothstep(0.0, crest, aft) * (1 - _AT_STEM) + _AT_STEM
+
+
 def add_bow_wave(sheet: Sheet, layout: Layout, sea: Sea, vessel: Vessel) -> None:
     course, lines = vessel.course, vessel.lines
     if not (course.way and vessel.distances):
@@ -71,8 +76,7 @@ def add_bow_wave(sheet: Sheet, layout: Layout, sea: Sea, vessel: Vessel) -> None
         1
         + (past / min(max(2 * course.speed**2 / GRAVITY, 0.1 * length), (0.4 - 0.2 * planing) * length)) ** 2
     )
-    climb = smoothstep(0.0, crest, aft) * (1 - _AT_STEM) + _AT_STEM
-    rise = (ridge - _TROUGH * inner) * lasting * climb * within * height
+    rise = (ridge - _TROUGH * inner) * lasting * climb_at(aft, crest) * within * height
     if vessel.deck:
         level, along_x, along_y = vessel.deck
         sheer = lines.freeboard + (lines.bow_freeboard - lines.freeboard) * smoothstep(

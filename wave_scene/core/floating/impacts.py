@@ -15,7 +15,7 @@ LEAST_SPEED = 0.4
 # shortness is its wavenumber, and both are in radii. The longest fade in between these two.
 SHORTEST, FALLOFF, LONGEST = 2.6, 0.7, (0.15, 0.6)
 _STRENGTH = 0.3
-_LASTS, _FOAM_LASTS = 70.0, 16.0
+_LASTS, _FOAM_LASTS = 70.0, 8.0
 _LONGEST_SECONDS = 30.0
 _LEAST_CELLS = 2.5
 

@@ -17,10 +17,10 @@ _WEDGE, _BEYOND_CUSP = 1 / math.sqrt(8), 0.4
 FLARE = 0.2
 _WAVE_BEATS, _KEPT_UP = 26.0, (0.15, 0.85)
 # The steepness at which a crest begins to foam, and at which it is broken.
-_BREAKING, _BREAKING_BEATS = (0.09, 0.26), 9.0
+_BREAKING, _BREAKING_BEATS = (0.075, 0.22), 9.0
 # The waves of a slow or a small hull do not break.
 _BREAKING_FROUDES = (0.3, 0.5)
-_HEIGHT_PER_BEAM, _STEEPEST = 0.11, 0.3
+_HEIGHT_PER_BEAM, _STEEPEST = 0.085, 0.25
 # A wave needs this many cells to show at all, and twice as many to show in full.
 _LEAST_CELLS = 2.3
 # The amounts of solid foam and of veins over pale water, and the beats from one to the other.

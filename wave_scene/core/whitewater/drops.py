@@ -7,9 +7,9 @@ from .jets import Clumps
 
 # Drops far finer than a pixel would only cost more, so there fewer and larger ones cover the same area.
 _FINEST_PIXELS = 0.33
-# A typical drop's radius, over that of a large one and over its clump's width.
-_TYPICAL, _WITHIN_CLUMP = 0.3, 0.3
-_MOST_IN_CLUMP, MOST = 4000, 2_500_000
+# A typical drop's radius, over that of a large one.
+_TYPICAL = 0.24
+_LEAST_IN_CLUMP, _MOST_IN_CLUMP, MOST = 90, 4000, 2_500_000
 _MOST_PUFFS = 48
 
 
@@ -27,7 +27,10 @@ def thinned(clumps: Clumps, count: int) -> Clumps:
 
 def drops_in(clumps: Clumps, size: float, pixels: Array) -> tuple[Array, Array]:
     """Each one's typical radius and number of drops. `pixels` is the width of a pixel there, in metres."""
-    radii = np.maximum(np.minimum(_TYPICAL * size, _WITHIN_CLUMP * clumps.widths), _FINEST_PIXELS * pixels)
+    radii = np.maximum(
+        np.minimum(_TYPICAL * size, np.sqrt(clumps.amounts / (np.pi * _LEAST_IN_CLUMP))),
+        _FINEST_PIXELS * pixels,
+    )
     counts = np.minimum(clumps.amounts / (np.pi * radii * radii), _MOST_IN_CLUMP)
     counts *= min(MOST / (float(counts.sum()) + 1), 1.0)
     # A clump at the lens would otherwise be a few balls.

@@ -1,10 +1,11 @@
 """What a hull under way throws: sheets from its sides, a boil astern, and a plume when its bow slams."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import GRAVITY, Array, smoothstep
+from ..arrays import GRAVITY, Array, singles, smoothstep
 from ..floating import bow_wave, wake
 from ..floating.lines import STATIONS
 from ..floating.vessel import Vessel
@@ -21,7 +22,7 @@ _SLAM_LAUNCHES, _SLAM_JETS, _SLAM_WAVES = 20, 14, 512
 _SPEEDS = (1.8, 7.0)
 # A bow throws water from this times √(g L), in m/s: well before its bottom slams, at 0.093 (Ochi 1964).
 _SLAMMING, _LEAST_SLAM = 0.035, 0.8
-_PROBES = 9
+_PROBES = 12
 
 
 class _Launches:
@@ -48,16 +49,29 @@ def _side(vessel: Vessel, aft: Array, is_left: Array) -> Array:
     return lines.ahead - aft + 1j * np.where(is_left, left + clearance, right - clearance)
 
 
-def _heights(vessel: Vessel, sea: Sea, roots: Array) -> Array:
-    """Of the present water along the course, so that spray leaves it and lands on it."""
-    heading, place = complex(*vessel.course.direction), complex(*vessel.course.places[0])
-    along = ((roots - place) / heading).real
-    probes = np.linspace(along.min(), along.max(), _PROBES)
+def _water_along(vessel: Vessel, sea: Sea) -> Callable[[Array], Array]:
+    """The present height of the water beside the course, so that spray leaves it and lands on it."""
+    course, lines = vessel.course, vessel.lines
+    heading, place = complex(*course.direction), complex(*course.places[0])
+    probes = lines.ahead - np.linspace(1, 0, _PROBES) ** 1.5 * (
+        1.5 * lines.length + course.speed * course.beat
+    )
     points = place + probes * heading
-    return np.interp(along, probes, sea.parcels(points.real, points.imag)[:, 2])
+    heights = sea.parcels(points.real, points.imag)[:, 2]
+    return lambda places: np.interp(((places - place) / heading).real, probes, heights)
 
 
-def _sheets(vessel: Vessel, launches: _Launches) -> Jets:
+def _wetness(vessel: Vessel, sides: Array, water: Callable[[Array], Array]) -> Array | float:
+    """1 where the hull now meets the water at these points of `_side`, and 0 where it has lifted clear."""
+    if not vessel.distances:
+        return 1.0
+    places = complex(*vessel.course.places[0]) + complex(*vessel.course.direction) * sides
+    gaps = vessel.distances(singles(np.stack([places.real, places.imag, water(places)], axis=1)))
+    # A hull that has risen is narrower at the water. It is clear only once its keel is.
+    return smoothstep(0.35 * vessel.lines.beam, 0.0, gaps - np.abs(sides.imag))
+
+
+def _sheets(vessel: Vessel, launches: _Launches, water: Callable[[Array], Array]) -> Jets:
     lines = vessel.lines
     keys, ages, number, (station, upward, outward, forward, burst) = launches.jets(
         np.arange(_LAUNCHES), 2 * _ALONG_SIDE, 0
@@ -67,7 +81,9 @@ def _sheets(vessel: Vessel, launches: _Launches) -> Jets:
     headings, planing, is_left = velocities / (speeds + 1e-9), vessel.planing(speeds), number % 2 == 0
     share = (number // 2 + station) / _ALONG_SIDE
     crest, run = bow_wave.crest_of(vessel, speeds), lines.length * (0.13 + 0.27 * planing)
-    aft = (0.45 + 0.35 * planing) * crest + run * share**1.4
+    aft = (0.25 + 0.1 * planing) * crest + (run + 0.5 * crest) * share**1.2
+    sides, climb = _side(vessel, aft, is_left), bow_wave.climb_at(aft, crest)
+    wetness = _wetness(vessel, sides, water)
     rise = np.sqrt(2 * GRAVITY * np.minimum(vessel.bow_wave(speeds), 0.09 * lines.length + 0.2)) * (
         0.9 + 0.45 * planing
     )
@@ -78,12 +94,12 @@ def _sheets(vessel: Vessel, launches: _Launches) -> Jets:
     )
     # Water comes in gushes, on each side by itself.
     gush = uniforms(6, np.repeat(launches.ticks, 2 * _ALONG_SIDE) // 2, is_left, 1)[0]
-    rise *= 0.72 + 0.5 * gush**2
+    rise *= (0.72 + 0.5 * gush**2) * climb**0.7
     # It must clear the flare of the topsides.
     pace = np.clip(speeds, 2.6 * rise, 5 * rise + 4)
     out = np.where(is_left, 1j, -1j) * (0.26 + 0.22 * outward + 0.2 * planing)
     amounts = (
-        5.0
+        6.0
         * speeds
         * launches.interval
         * (rise + 1) ** 2
@@ -94,11 +110,15 @@ def _sheets(vessel: Vessel, launches: _Launches) -> Jets:
     return Jets(
         keys,
         ages,
-        roots=places + headings * _side(vessel, aft, is_left),
-        heights=(0.7 - 0.5 * planing) * bow_wave.height_of(vessel, speeds) * (1 - share),
+        roots=places + headings * sides,
+        heights=(0.95 - 0.8 * outward)
+        * bow_wave.height_of(vessel, speeds)
+        * climb
+        * (1 - 0.6 * share)
+        * wetness,
         throws=velocities * (0.2 + 0.3 * forward) + headings * out * pace,
         rises=rise,
-        amounts=amounts * smoothstep(*_SPEEDS, speeds) * lines.fullness**2,
+        amounts=amounts * smoothstep(*_SPEEDS, speeds) * lines.fullness**2 * (0.3 + 0.7 * wetness),
         spans=headings * run / _ALONG_SIDE,
         pour=2.5 * launches.interval,
         lasts=launches.lasts - launches.interval,
@@ -190,13 +210,11 @@ def from_hull(vessel: Vessel, sea: Sea) -> list[Jets]:
     if not vessel.stir.spray or not (course.speeds[course.ages[:-1] < 3 * course.beat] > 1).any():
         return []
     launches = _Launches(vessel, sea, 0.62 * max(vessel.lines.length, 1.0) ** 0.25, _LAUNCHES)
-    batches = [_sheets(vessel, launches), _boil(vessel, launches)]
+    water = _water_along(vessel, sea)
+    batches = [_sheets(vessel, launches, water), _boil(vessel, launches)]
     if vessel.bow_motion is not None:
         batches += _slams(vessel, sea, vessel.bow_motion)
-    heights = _heights(
-        vessel, sea, np.concatenate([jets.roots + 0.5 * jets.throws * jets.ages for jets in batches])
-    )
     for jets in batches:
-        jets.heights, heights = jets.heights + heights[: len(jets.keys)], heights[len(jets.keys) :]
+        jets.heights = jets.heights + water(jets.roots + 0.5 * jets.throws * jets.ages)
         jets.amounts *= vessel.stir.spray
     return batches

@@ -22,7 +22,7 @@ _WIND_SHARE = 0.55
 _SLOWEST_FINGER, _TAIL_SPEED = 0.4, 0.62
 # A finger's width over the way that it has flown.
 _FRAYING = 0.02
-_MIST_OPACITY, _MIST_WEIGHT = 0.13, 0.12
+_MIST_OPACITY, _MIST_WEIGHT = 0.1, 0.12
 
 
 @dataclass

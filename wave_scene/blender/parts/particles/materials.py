@@ -85,7 +85,11 @@ def _white(graph: Graph) -> Socket:
 
 @stock.material("Wave Scene Whitewater", diffuse_color=(1.0, 1.0, 1.0, 1.0))
 def whitewater(graph: Graph) -> Socket:
-    return with_haze(graph, _white(graph))
+    """White where it is full of air. The drops that are left at the end are clear, and glint."""
+    clear = graph.node("BsdfAnisotropic", {"Color": _WHITE, "Roughness": 0.25}).out
+    return with_haze(
+        graph, graph.mix(graph.attribute("age")["Fac"].smooth(0.15, 0.8, 0.05, 0.45), _white(graph), clear)
+    )
 
 
 @stock.material("Wave Scene Mist", surface_render_method="BLENDED")
