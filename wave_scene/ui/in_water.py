@@ -113,7 +113,8 @@ class WAVE_SCENE_PT_floating(SidebarPanel, Panel):
             column.operator("wave_scene.make_obstacle", icon=OBSTACLE.icon)
         if obj and not is_wet:
             is_wet = any(map(WETTING.applies_to, obj.children))
-        column.operator("wave_scene.make_wet", icon=WETTING.icon, depress=is_wet).remove = is_wet
+        if not registry.part_of(obj):
+            column.operator("wave_scene.make_wet", icon=WETTING.icon, depress=is_wet).remove = is_wet
         if (floats or stands) and (problem := problem_of(obj)):
             draw_text(layout, problem, "ERROR")
         if floats:

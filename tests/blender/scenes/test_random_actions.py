@@ -15,6 +15,7 @@ from wave_scene.blender.engine.roster import scene_objects
 from wave_scene.blender.lib import versions
 from wave_scene.blender.lib.datablocks import key_of
 from wave_scene.blender.parts.floating.part import FLOATER
+from wave_scene.blender.parts.wetting.part import WETTING
 from wave_scene.blender.scenes.registry import PARTS
 from wave_scene.blender.world import seabed
 from wave_scene.core.settings import declarations
@@ -95,6 +96,14 @@ class User:
     def make_float(self):
         self._pick(lambda obj: not any(is_keyed(obj, f"wave_scene.floater.{name}") for name in FLOATING))
         bpy.ops.wave_scene.make_float(density=self._random.uniform(100, 1200))
+
+    def make_obstacle(self):
+        bpy.ops.mesh.primitive_cube_add(size=3, location=self._place())
+        bpy.ops.wave_scene.make_obstacle()
+
+    def make_wet(self):
+        obj = self._pick(lambda obj: role_of(obj) == "NONE")
+        bpy.ops.wave_scene.make_wet(remove=WETTING.applies_to(obj))
 
     def delete(self):
         self._pick()

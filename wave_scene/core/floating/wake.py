@@ -161,7 +161,7 @@ class _Trail:
             * np.exp(-across * across * across)
             * (0.9 + 0.3 * across)
         )
-        outwards = (aside / self._apron.take(entry)) ** 2
+        outwards = np.minimum(aside / self._apron.take(entry), 2) ** 2
         broken = (
             self._apron_foam.take(entry) * np.exp(-((outwards * outwards) ** 2)) * (0.65 + 0.8 * outwards)
         )
