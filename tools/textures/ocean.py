@@ -58,7 +58,7 @@ def _veins(random: np.random.Generator, count: int, warp: float) -> Array:
 
 
 def froth(random: np.random.Generator) -> Array:
-    """Red and green are the slope of heaped foam along X and Y. Blue is veins, evenly spread from 0 to 1."""
+    """Red and green are the slope of heaped foam along X and Y. Blue is thin veins, with a mean of 2/7."""
     veins = _veins(random, 8, 11.0) + 0.7 * _veins(random, 21, 6.0) + 0.4 * _veins(random, 52, 3.0)
     veins += 0.07 * noise(random, SIZE, 5, 220, 0.7)
     heaps = (
@@ -67,7 +67,7 @@ def froth(random: np.random.Generator) -> Array:
     height = sum(heaps, 0.1 * noise(random, SIZE, 5, 150, 1.2) + 0.25 * veins)
     across, down = (np.roll(height, -1, axis) - np.roll(height, 1, axis) for axis in (1, 0))
     scale = 6 * across.std()
-    return np.stack([across / scale + 0.5, 0.5 - down / scale, _evened(veins)], axis=-1)
+    return np.stack([across / scale + 0.5, 0.5 - down / scale, _evened(veins) ** 2.5], axis=-1)
 
 
 if __name__ == "__main__":

@@ -44,12 +44,9 @@ class Bilinear:
     def __init__(self, column: Array, row: Array, shape: tuple[int, ...]) -> None:
         self._columns = shape[1]
         column, row = np.clip(column, 0, shape[1] - 1), np.clip(row, 0, shape[0] - 1)
-        left, below = (
-            np.minimum(column.astype(np.intp), shape[1] - 2),
-            np.minimum(row.astype(np.intp), shape[0] - 2),
-        )
-        self._first = below * shape[1] + left
-        self._right, self._above = (column - left).astype(np.float32), (row - below).astype(np.float32)
+        left, below = np.minimum(np.floor(column), shape[1] - 2), np.minimum(np.floor(row), shape[0] - 2)
+        self._first = below.astype(np.intp) * shape[1] + left.astype(np.intp)
+        self._right, self._above = singles(column - left), singles(row - below)
 
     def __call__(self, grid: Array, layer: Any = 0) -> Array:
         """`grid` may be a stack of grids, of which `layer` picks one for each point."""

@@ -93,7 +93,7 @@ def add_bow_wave(sheet: Sheet, layout: Layout, sea: Sea, vessel: Vessel) -> None
     sheet.lift(vertices, rise)
 
     vigour = smoothstep(0.8, 4.5, course.speed) * vessel.stir.wash**0.6
-    broken = np.maximum(np.sqrt(ridge) * (0.58 + 0.6 * lasting), inner * 0.45) * smoothstep(
+    broken = np.maximum(np.sqrt(ridge) * (0.42 + 0.76 * lasting), inner * (0.3 + 0.2 * planing)) * smoothstep(
         -0.8 * girth, 0.6 * crest * planing + 0.2 * girth, aft
     )
     rubbed = 0.85 / (1 + (distance / np.maximum(0.09 * lines.beam, spacing)) ** 2) ** 2

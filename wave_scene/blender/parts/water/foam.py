@@ -13,6 +13,7 @@ _LEAST_WIND, _STREAKING_WIND = 1.0, 11.0
 # In metres: the repeats of the broadest veins, of the billows, and of the froth on them.
 _FROTH_TILES = (47.0, 11.3, 2.3)
 _PATCH_TILE = 83.0
+_BLURRED_DETAIL = (0.5, 3.0)
 _BILLOW_SLOPE, _FROTH_SLOPE = 1.8, 1.0
 # What bubbles scatter back: under fresh foam, and in all churned water.
 _BUBBLES, _PALE_WATER = 0.16, 0.2
@@ -65,18 +66,23 @@ def foam_cover(graph: Graph) -> None:
         graph.image(texture("froth.png", is_data=True), place / metres)["Color"] for metres in _FROTH_TILES
     )
     # Holes open in the lace as the amount falls, until only its veins are left.
-    lace = (billows.z**2.5).scaled(
-        0.6, froth.z.scaled(0.3, broad.z.scaled(0.22, patches.scaled(0.36, -0.61)))
-    )
+    lace = billows.z.scaled(0.58, froth.z.scaled(0.32, broad.z.scaled(0.26, patches.scaled(0.36, -0.52))))
     present = amount.math("MAXIMUM", scum)
     depth = lace + present
     cover = depth.smooth(0.46, 0.62, 0.0, 0.2) + depth.remap(0.52, 1.12, 0.0, 0.8)
-    cover = cover * present.remap(0.02, 0.25)
+    churn = graph.attribute(attributes.CHURN)["Fac"]
+    # From afar EEVEE blurs the veins away, and a trail must still be pale.
+    pallor = (
+        churn
+        * churn
+        * detail.remap(*_BLURRED_DETAIL, 0.0, 0.45)
+        * broad.z.scaled(1.5, patches.scaled(3.0, -1.05))
+    )
+    cover = (cover * present.remap(0.02, 0.25)).math("MAXIMUM", pallor.math("MINIMUM", 1.0))
     graph.output("Amount", amount)
     graph.output("Cover", cover)
-    churn = graph.attribute(attributes.CHURN)["Fac"]
     graph.output(
-        "Bubbles", (amount * amount).scaled(_BUBBLES, churn * _PALE_WATER) * broad.z.scaled(0.8, 0.6)
+        "Bubbles", (amount * amount).scaled(_BUBBLES, churn * _PALE_WATER) * broad.z.scaled(0.8, 0.77)
     )
     slope = (billows - 0.5).scaled(depth.remap(0.5, 1.2, 0.0, _BILLOW_SLOPE), (froth - 0.5) * _FROTH_SLOPE)
     graph.output("Relief", slope * (-1.0, -1.0, 0.0), "Vector")
