@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import pytest
-from helpers import add, add_camera, attribute, evaluated, rendered, world_points
+from helpers import add, add_camera, attribute, evaluated, keyframe, rendered, world_points
 from hulls import block, calm, sail, select
 
 from wave_scene.blender.engine.problems import problem_of
@@ -213,3 +213,16 @@ def test_a_fixed_obstacle_of_any_size_gives_a_finite_sea(scene, scale):
     scene.frame_set(30)
     for obj in (water, rock, scene.objects["Spray"]):
         assert not problem_of(obj) and np.isfinite(attribute(obj)).all()
+
+
+def test_a_figure_that_its_root_bone_moves_leaves_a_wake(scene):
+    water, figure = calm(cells=96), pile(0, 0, 0.25)
+    bpy.ops.object.armature_add()
+    rig = bpy.context.object
+    figure.modifiers.new("Rig", "ARMATURE").object = rig
+    figure.vertex_groups.new(name="Bone").add(range(len(figure.data.vertices)), 1, "REPLACE")
+    keyframe(rig.pose.bones[0], "location", {2: 0, 242: 16}, 0)
+    obstacle(figure)
+    scene.frame_set(122)
+    foamy = attribute(water)[attribute(water, "foam") > 0.05, 0]
+    assert (foamy.min(), foamy.max()) == pytest.approx((0, 8.25), abs=0.8)

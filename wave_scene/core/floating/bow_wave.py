@@ -15,6 +15,8 @@ from .wake import FLARE
 _END = 1.25
 # Of the freeboard. Water that would rise higher flies as spray.
 _HIGHEST = 0.85
+# A planing hull throws this share of even that.
+_THROWN = 0.35
 # How steeply the sea may rise away from a deck that it must stay off.
 _BANK = 0.6
 _AT_STEM, _TROUGH = 0.6, 0.3
@@ -30,7 +32,8 @@ def crest_of(vessel: Vessel, speed: Array | float) -> Array:
 
 
 def height_of(vessel: Vessel, speed: Array | float) -> Array:
-    return np.minimum(vessel.bow_wave(speed) * vessel.stir.waves, _HIGHEST * vessel.lines.bow_freeboard)
+    highest = _HIGHEST * (1 - _THROWN * vessel.planing(speed)) * vessel.lines.bow_freeboard
+    return np.minimum(vessel.bow_wave(speed) * vessel.stir.waves, highest)
 
 
 def climb_at(aft: Array, crest: Array | float) -> Array:
