@@ -20,6 +20,13 @@ def set_waterline(obj: Object, level: float | None, wash: float = 0.0, *, is_fre
         _WATERLINE.write(obj, level=level or 0.0, wash=wash, has_water=level is not None, is_fresh=is_fresh)
 
 
+def switch_off(obj: Object) -> None:
+    """The level stays, as a bake may still be playing it."""
+    if _WATERLINE.name in obj:
+        level, wash, *_ = obj[_WATERLINE.name]
+        _WATERLINE.write(obj, level=level, wash=wash, has_water=False, is_fresh=False)
+
+
 def camera_height(graph: Graph, level: Socket) -> Socket:
     """In metres above `level`."""
     to_world = {"vector_type": "POINT", "convert_from": "CAMERA", "convert_to": "WORLD"}

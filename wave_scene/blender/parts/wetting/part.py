@@ -14,7 +14,7 @@ from ...lib import stock
 from ...lib.nodes import Graph, Socket
 from ...world import water
 from ...world.bodies import buoyancy
-from ...world.wetness import set_waterline
+from ...world.wetness import set_waterline, switch_off
 from . import coat
 
 # How high the band reaches: in metres, and in wave heights on what stands and on what rides the waves.
@@ -67,7 +67,7 @@ class Wetting(Part[WettingSettings]):
                     coat.put_on(material)
             return
         problems.clear_part(obj, self.name)
-        set_waterline(obj, None)
+        switch_off(obj)
         needed = {
             used for other in bpy.data.objects if self.applies_to(other) for used in materials_of(other)
         }
