@@ -258,13 +258,16 @@ class Graph:
             return 1 + max((column_of(reader) for reader in readers[node]), default=-1)
 
         heights: dict[int, float] = defaultdict(float)
+        nodes, places = self.tree.nodes, []
         # Readers are made after what they read, so this order keeps the recursion shallow.
-        for node in reversed(list(self.tree.nodes)):
+        for node in reversed(list(nodes)):
             column = column_of(node)
             rows = sum(socket.enabled for socket in (*node.inputs, *node.outputs))
-            node.location = (-_COLUMN_WIDTH * column, heights[column])
-            node.select = False
+            places.append((-_COLUMN_WIDTH * column, heights[column]))
             heights[column] += 120 + 24 * rows
+        # Set one by one, each would make Blender update the whole tree.
+        nodes.foreach_set("location", [value for place in reversed(places) for value in place])
+        nodes.foreach_set("select", [False] * len(nodes))
 
 
 def _constant(value: Any, socket_type: str) -> Any:
