@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from wave_scene.blender.lib import meshes, versions
+from wave_scene.blender.lib.datablocks import key_of
 from wave_scene.blender.lib.uniforms import uniform_names
 
 ENGINES = {"cycles": "CYCLES", "eevee": versions.EEVEE}
@@ -22,8 +23,25 @@ SMALL = {
 }
 
 
+_OCEAN_NODES = "Wave Scene Ocean"
+_kept = tempfile.TemporaryDirectory()
+
+
 def add(part, **settings):
+    """An ocean's nodes take half a second to write. So they are written once, and then appended."""
+    path, groups = Path(_kept.name) / "nodes.blend", bpy.data.node_groups
+    is_first_ocean = part == "water" and settings.get("kind", "OCEAN") in ("OCEAN", "POOL")
+    is_first_ocean &= not bpy.data.libraries and all(group.name.startswith(".") for group in groups)
+    if is_first_ocean and path.exists():
+        with bpy.data.libraries.load(str(path)) as (_, wanted):
+            wanted.node_groups = [_OCEAN_NODES]
+        bpy.data.libraries.remove(bpy.data.libraries[path.name])
+        for image in bpy.data.images:
+            if key_of(image) == image.name:
+                image.filepath_raw = f"//textures/{image.name}"
     getattr(bpy.ops.wave_scene, f"add_{part}")(**settings)
+    if is_first_ocean and not path.exists():
+        bpy.data.libraries.write(str(path), {groups[_OCEAN_NODES]})
     return bpy.context.object
 
 

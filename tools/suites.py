@@ -18,6 +18,7 @@ Command = Sequence[object]
 
 _TIMEOUT_SECONDS = 900
 _RUN_PYTEST = str(REPOSITORY / "tools/in_blender/run_pytest.py")
+_RANDOM = "tests/blender/scenes/test_random_actions.py"
 _EVERYWHERE = "not (slow or eevee or program)"
 
 
@@ -43,7 +44,8 @@ class Suite(NamedTuple):
 
 # Longest first, so that both cores stay busy to the end.
 SUITES = {
-    "slow": Suite(_on_wheel("5.2"), ["-m", "(slow or eevee) and not program"]),
+    "slow": Suite(_on_wheel("5.2"), ["-m", "(slow or eevee) and not program", f"--ignore={_RANDOM}"]),
+    "random": Suite(_on_wheel("5.2"), [_RANDOM]),
     "blender": Suite(_in_program, ["-m", _EVERYWHERE]),
     "4.5": Suite(_on_wheel("4.5"), ["-m", _EVERYWHERE]),
     "5.2": Suite(_on_wheel("5.2"), ["-m", _EVERYWHERE]),
