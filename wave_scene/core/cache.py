@@ -21,13 +21,12 @@ def cached(size: int) -> Callable[[Function], Function]:
     return decorate
 
 
-class Recent(Generic[Value]):
-    """Keeps the `size` values that were asked for last, where the key is not the arguments that make them."""
+class Memo(Generic[Value]):
+    """Keeps the `size` values that were asked for last. It belongs to one cached object, and goes with that."""
 
     def __init__(self, size: int) -> None:
         self._size = size
         self._values: dict[Hashable, Value] = {}
-        _clearers.append(self.clear)
 
     def get(self, key: Hashable, make: Callable[[], Value]) -> Value:
         value = self._values.pop(key) if key in self._values else make()
@@ -38,6 +37,14 @@ class Recent(Generic[Value]):
 
     def clear(self) -> None:
         self._values.clear()
+
+
+class Recent(Memo[Value]):
+    """A module's cache, where the key is not the arguments that make the value."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__(size)
+        _clearers.append(self.clear)
 
 
 def clear_all() -> None:

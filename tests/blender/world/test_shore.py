@@ -14,8 +14,9 @@ from wave_scene.blender.engine.problems import problem_of
 from wave_scene.blender.output.render import checks
 from wave_scene.blender.world.ground import height_grid
 from wave_scene.core.water import dispersion, eikonal
+from wave_scene.core.water.bed import Bed
 from wave_scene.core.water.sea import Sea
-from wave_scene.core.water.shore import Bed, Shore
+from wave_scene.core.water.shore import Shore
 from wave_scene.core.water.spectrum import SeaState
 from wave_scene.core.whitewater import cliffs, jets
 
@@ -189,5 +190,5 @@ def test_the_bed_falls_away_from_the_terrains_rim_with_no_shallows_beyond():
     heights = np.full((100, 100), -30, np.float32)
     heights[8:-8, 8:-8] = -2
     shore = Shore(Bed((-200, -200), (200, 200), heights), 0.0, 200.0, False)
-    outwards = shore.depth[128, 128:][round(195 / shore.cell) :]
+    outwards = shore.whole.depth[128, 128:][round(195 / shore.whole.cell) :]
     assert outwards[0] == pytest.approx(30) and (np.diff(outwards) > -1e-4).all() and outwards[-1] > 60

@@ -177,7 +177,7 @@ def _placed(placement: Placement | CameraSettings, scene: Scene, terrains: list[
     x, y, z = placement.location
     if not placement.on_ground:
         return x, y, z
-    height = ground.highest(terrains, Frame(scene), np.array([x]), np.array([y])).item()
+    height = ground.top_of(terrains, Frame(scene))(np.array([x]), np.array([y])).item()
     if not math.isfinite(height):
         raise WaveSceneError(
             f"The preset has no terrain at ({x:g}, {y:g}). Move that, or remove 'on_ground'."

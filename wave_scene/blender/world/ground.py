@@ -1,7 +1,7 @@
 """The ground: which objects are land, what grows on them, and their height at world points."""
 
 import contextlib
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -58,24 +58,35 @@ def inputs(frame: Frame, *others: Object) -> list[Input]:
     return [Input(obj, has_mesh=obj.type == "MESH") for obj in objects]
 
 
-def height_grid(obj: Object, frame: Frame, x: Any, y: Any) -> Array:
-    """World z of the mesh `obj` at world `x` and `y`, which broadcast; NaN off it and in its holes."""
-    x, y = np.broadcast_arrays(np.asarray(x, float), np.asarray(y, float))
+def heights_of(obj: Object, frame: Frame) -> Callable[[Array, Array], Array]:
+    """`height_grid` for the mesh as it is now. The function keeps no Blender data."""
     matrix = np.array(frame.matrix(obj))
     (xx, xy, xz, shift_x), (yx, yy, yz, shift_y), (zx, zy, zz, shift_z) = matrix[:3]
-    east, north, area = x.ravel() - shift_x, y.ravel() - shift_y, xx * yy - xy * yx
-    if abs(xz) + abs(yz) > 1e-6 * zz or area == 0:
-        return surface_of(obj, frame, matrix[:3, :3]).heights(east, north).reshape(x.shape) + np.float64(
-            shift_z
+    area = xx * yy - xy * yx
+    is_tilted = abs(xz) + abs(yz) > 1e-6 * zz or area == 0
+    surface = surface_of(obj, frame, matrix[:3, :3] if is_tilted else None)
+
+    def heights(x: Array, y: Array) -> Array:
+        east, north = x.ravel() - shift_x, y.ravel() - shift_y
+        if is_tilted:
+            return surface.heights(east, north).reshape(x.shape) + np.float64(shift_z)
+        local_x, local_y = (yy * east - xy * north) / area, (xx * north - yx * east) / area
+        return (surface.heights(local_x, local_y) * zz + zx * local_x + zy * local_y + shift_z).reshape(
+            x.shape
         )
-    local_x, local_y = (yy * east - xy * north) / area, (xx * north - yx * east) / area
-    heights = surface_of(obj, frame).heights(local_x, local_y)
-    return (heights * zz + zx * local_x + zy * local_y + shift_z).reshape(x.shape)
+
+    return heights
 
 
-def highest(objects: list[Object], frame: Frame, x: Array, y: Array) -> Array:
-    """As `height_grid`, for whichever of `objects` is on top."""
-    return np.fmax.reduce([np.full(x.shape, np.nan), *(height_grid(obj, frame, x, y) for obj in objects)])
+def height_grid(obj: Object, frame: Frame, x: Any, y: Any) -> Array:
+    """World z of the mesh `obj` at world `x` and `y`, which broadcast; NaN off it and in its holes."""
+    return heights_of(obj, frame)(*np.broadcast_arrays(np.asarray(x, float), np.asarray(y, float)))
+
+
+def top_of(objects: list[Object], frame: Frame) -> Callable[[Array, Array], Array]:
+    """As `heights_of`, for whichever of `objects` is on top."""
+    each = [heights_of(obj, frame) for obj in objects]
+    return lambda x, y: np.fmax.reduce([np.full(x.shape, np.nan), *(heights(x, y) for heights in each)])
 
 
 def is_modified(obj: Object) -> bool:

@@ -7,7 +7,7 @@ from bpy.types import Object
 
 from ...core.cache import Recent
 from ...core.errors import WaveSceneError
-from ...core.water.shore import Bed
+from ...core.water.bed import Bed
 from ..engine import caches, pose_offset
 from ..engine.frame import Frame
 from ..engine.part import NO_ROLE, role_of
@@ -61,7 +61,10 @@ def _sample(grounds: list[Object], frame: Frame) -> Bed | None:
     inset = (high - low) * 1e-5
     low, high = low + inset, high - inset
     x, y = np.meshgrid(*np.linspace(low, high, _SAMPLES).T)
-    heights = ground.highest(list(solid), frame, x, y).astype(np.float32)
-    bed = Bed(tuple(low.tolist()), tuple(high.tolist()), heights, zlib.crc32(heights.tobytes()))
+    exact = ground.top_of(list(solid), frame)
+    heights = exact(x, y).astype(np.float32)
+    # On a long coast, an edit can fall between the samples.
+    checksum = zlib.crc32(points.tobytes(), zlib.crc32(heights.tobytes()))
+    bed = Bed(tuple(low.tolist()), tuple(high.tolist()), heights, checksum, exact)
     # An update that changed no height keeps the shore that was solved for the same bed.
     return _by_content.get((bed.low, bed.high, bed.checksum), lambda: bed)

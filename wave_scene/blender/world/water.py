@@ -10,8 +10,8 @@ from ...core.arrays import Array
 from ...core.errors import WaveSceneError
 from ...core.floating.vessel import Vessel
 from ...core.floating.wave_response import FloaterBatch, Motion
+from ...core.water.bed import Bed
 from ...core.water.sea import Sea
-from ...core.water.shore import Bed
 from ..engine import phases, pose_offset, registry
 from ..engine.frame import Frame, OtherFrame
 from ..engine.quiet import quietly

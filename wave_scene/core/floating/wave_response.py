@@ -8,10 +8,11 @@ import numpy as np
 
 from ..arrays import GRAVITY, Array, smoothstep
 from ..cache import cached
-from ..water import octaves
+from ..water import octaves, storm
+from ..water.bed import Bed
 from ..water.dispersion import angular_frequency
 from ..water.sea import Sea
-from ..water.shore import Bed, Shore
+from ..water.shore import Shore
 from ..water.spectrum import SeaState
 from ..water.surf import Surf, surf_at
 from .body import Body, composed, rotation, turned
@@ -24,6 +25,7 @@ Heights = Callable[[Array, Array, float], Array]
 _NODES = np.stack(np.meshgrid(*[np.sqrt(0.6) * np.arange(-1, 2)] * 2), axis=-1).reshape(-1, 2)
 _WEIGHTS = np.outer(*[np.array([5, 8, 5]) / 18] * 2).ravel()
 _STEEPEST = 0.7
+_MOST_GATHERED = 0.2
 
 
 class Fleet:
@@ -239,7 +241,9 @@ def on_open_sea(batch: FloaterBatch, sea: Sea) -> Motion:
     )
     swing = (response.real * now - response.imag * earlier).sum(axis=-1)
     reached = felt * np.exp(-octaves.CENTRAL_WAVENUMBERS[:levels] * bodies.draft[:, None] / 2)
-    return Motion((stencil.values(sea.tiles[:2]) * reached).sum(axis=-1).T, swing)
+    moved = np.column_stack([(stencil.values(sea.tiles[:2]) * reached).sum(axis=-1).T, swing[0]])
+    storm.topple(moved, sea.state)
+    return Motion(moved[:, :2], swing)
 
 
 def near_land(batch: FloaterBatch, sea: Sea, motion: Motion) -> Motion:
@@ -248,11 +252,15 @@ def near_land(batch: FloaterBatch, sea: Sea, motion: Motion) -> Motion:
         surf = _surf(batch, sea.shore, sea.state)
         gain = surf.gain.reshape(-1, len(_NODES)).mean(axis=1)
         now, earlier = np.zeros((2, len(surf.gain), 3))
-        now[surf.active] = surf.at(sea.time)[0]
-        earlier[surf.active] = surf.at(sea.time - np.pi / 2 / surf.frequency)[0]
+        now[surf.active] = surf.at(sea.time, "ridden").displacement
+        earlier[surf.active] = surf.at(sea.time - np.pi / 2 / surf.frequency, "ridden").displacement
         added = _regular_swing(
             batch.bodies, now[:, 2], earlier[:, 2], surf.frequency, surf.frequency**2 / GRAVITY
         )
+        # Water that has been gathered into a face is steeper than its heights at rest suggest.
+        own = batch.slopes_to_own(np.stack([now[:, 2], now[:, 0], now[:, 1]]).reshape(3, -1, len(_NODES)))
+        stretch = 1 + np.array([_plane_fit(batch.bodies, own[axis])[axis] for axis in (1, 2)])
+        added[1:] /= np.maximum(stretch.sum(axis=0) - 1, _MOST_GATHERED)
         sway = now[:, :2].reshape(-1, len(_NODES), 2).mean(axis=1)
         motion = Motion(motion.drift * gain[:, None] + sway, motion.swing * gain + added)
     if sea.shelters:

@@ -23,17 +23,21 @@ def _sweep(times: Array, crossing: Array) -> None:
         np.minimum(times[row], np.where(2 * lead < diagonal, oblique, beside + diagonal), out=times[row])
 
 
-def delays(slowness: Array, directions: Array, open_slowness: Array) -> Array:
+def delays(slowness: Array, directions: Array, open_slowness: Array, known: Array | None = None) -> Array:
     """How much later than in open water each front arrives: (fronts, y, x), as `slowness`.
 
-    Slowness is in any unit per cell. Each front enters as a plane wave, travelling in its direction.
+    Slowness is in any unit per cell. Each front enters as a plane wave, travelling in its direction, or
+    on every side with the delays that are `known` there.
     """
     rows, columns = slowness.shape[1:]
     east, north = np.cos(directions), np.sin(directions)
     plane = (np.arange(columns)[:, None] * east + np.arange(rows)[:, None, None] * north) * open_slowness
     times = np.full(plane.shape, UNREACHED)
     for edge, enters in ((np.s_[:, 0], east > 0), (np.s_[:, -1], east < 0), (0, north > 0), (-1, north < 0)):
-        times[edge] = np.where(enters, plane[edge], times[edge])
+        if known is None:
+            times[edge] = np.where(enters, plane[edge], times[edge])
+        else:
+            times[edge] = plane[edge] + known.transpose(1, 2, 0)[edge]
     by_rows = np.ascontiguousarray(slowness.transpose(1, 2, 0))
     for crossing in (by_rows, np.ascontiguousarray(by_rows.swapaxes(0, 1))) * _ROUNDS:
         _sweep(times, crossing)

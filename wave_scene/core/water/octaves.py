@@ -22,6 +22,7 @@ _MOST_CYCLES = TILE // 4
 CENTRAL_WAVENUMBERS = 2 * np.pi / (4 * np.sqrt(2) * SPACINGS)
 # Of the variance: a few millimetres of the longest waves, in a sea of metres.
 _NEGLIGIBLE_SHARE = 3e-5
+_STORM_SHARPENING, _MOST_CHOPPINESS = 0.35, 2.0
 _SWELL_BANDWIDTH = 0.05
 _SWELL_CONCENTRATION = 40.0
 
@@ -146,7 +147,8 @@ synthesize = Synthesis(CYCLES_X, CYCLES_Y, TILE)
 def displacement_tiles(state: SeaState, time: float) -> Array:
     """(3, levels, y, x): how far the water that rests at each lattice point has moved."""
     height = heights(state).at(time)
-    return synthesize(np.concatenate([_SIDEWAYS * (state.choppiness * height), height[None]]))
+    choppiness = min(state.choppiness * (1 + _STORM_SHARPENING * state.fury), _MOST_CHOPPINESS)
+    return synthesize(np.concatenate([_SIDEWAYS * (choppiness * height), height[None]]))
 
 
 class Stencil:

@@ -8,18 +8,21 @@ import numpy as np
 from ..arrays import Array
 from ..cache import cached
 from ..loops import loop_time
-from . import octaves, whitecaps
+from . import octaves, storm, whitecaps
 from .layout import Layout
 from .shelter import Shelter
-from .shore import Shore, Train, trains_of
+from .shore import Shore
+from .sites import Sites, longest_wave
 from .spectrum import SeaState
-from .surf import Sites, Surf, surf_at
+from .surf import Section, Surf, surf_at
 
 FAR_FROM_HULLS = 4.0
 # A solid needs no cut in the water, which begins at a distance of 0.
 TOUCHING = 0.02
 _POINTS_AT_ONCE = 2048
-_INVERSION_STEPS = 8
+_INVERSION_STEPS, _BISECTIONS = 8, 17
+# The first stride, in significant heights. Each next is over half of it, as the sideways steps move the goal.
+_FURTHEST_GATHERED, _NARROWING = 2.0, 0.57
 
 
 @dataclass
@@ -33,6 +36,8 @@ class Sheet:
     churn_source: str = ""
     """Where `churn` holds still from frame to frame, a name for its values; `hull_source` likewise."""
     hull_source: str = ""
+    curl: Array | None = None
+    """(vertices, 3), as in `Surge`."""
 
     @property
     def foam(self) -> Array:
@@ -85,15 +90,15 @@ class Shallows:
 
 
 @cached(3)
-def _layout_sites(layout: Layout, shore: Shore, trains: tuple[Train, ...]) -> tuple[Array, Sites]:
+def _layout_sites(layout: Layout, shore: Shore, wavelength: float) -> tuple[Array, Sites]:
     _, vertices = layout.within(shore.centre[None], np.full((1, 2), shore.reach))
-    return vertices, Sites(shore, trains, layout.rest[vertices, 0], layout.rest[vertices, 1])
+    return vertices, Sites(shore, *layout.rest[vertices, :2].T.copy(), wavelength, layout.spacing(vertices))
 
 
 @cached(3)
 def shallows(layout: Layout, shore: Shore, state: SeaState) -> Shallows:
-    vertices, sites = _layout_sites(layout, shore, trains_of(state)[0])
-    surf = Surf(sites, state, layout.spacing(vertices))
+    vertices, sites = _layout_sites(layout, shore, longest_wave(state))
+    surf = Surf(sites, state)
     gain = np.ones(len(layout.rest), np.float32)
     gain[vertices] = surf.gain
     return Shallows(vertices, surf, gain)
@@ -142,15 +147,20 @@ class Sea:
 
     def sheet(self, layout: Layout) -> Sheet:
         positions, foam = layout.displace(self.tiles, whitecaps.foam_tile(self.state, self.time))
+        whitecaps.gather_on_crests(foam, positions[:, 2], self.state)
+        storm.topple(positions, self.state)
         sheet = Sheet(positions, np.clip(foam, 0, 1, out=foam))
         if self.shore:
             near = shallows(layout, self.shore, self.state)
-            displacement, surf_foam = near.surf.at(self.time)
+            surge = near.surf.at(self.time)
             positions *= near.gain_xyz
-            np.add.at(positions.ravel(), near.active_xyz, displacement.ravel())
+            np.add.at(positions.ravel(), near.active_xyz, surge.displacement.ravel())
             foam *= near.gain
             sheet.churn = np.zeros_like(foam)
-            sheet.churn[near.active[: len(surf_foam)]] = np.minimum(surf_foam, 1)
+            sheet.churn[near.active[: len(surge.foam)]] = np.minimum(surge.foam, 1)
+            if len(surge.curled):
+                sheet.curl = np.zeros_like(positions)
+                sheet.curl[near.active[surge.curled]] = surge.curl
         if self.shelters:
             vertices, gains = lee(layout, self.shelters)
             for axis in range(3):
@@ -164,26 +174,46 @@ class Sea:
     def surf(self, x: Array, y: Array) -> Surf | None:
         return surf_at(self.shore, self.state, x, y) if self.shore else None
 
-    def parcels(self, x: Array, y: Array) -> Array:
-        """(points, 3): where the water that rests at world `x`, `y` is now."""
+    def in_the_open(self, x: Array, y: Array) -> Array:
+        """(points, 3): how far the water that rests at world `x`, `y` would have moved, with no land near."""
         moved = np.empty((len(x), 3))
         for start in range(0, len(x), _POINTS_AT_ONCE):
             part = slice(start, start + _POINTS_AT_ONCE)
             moved[part] = octaves.Stencil(x[part], y[part], self.tiles.shape[1]).values(self.tiles).sum(-1).T
+        storm.topple(moved, self.state)
+        return moved
+
+    def parcels(self, x: Array, y: Array, section: Section = "under_lip") -> Array:
+        """(points, 3): where the water that rests at world `x`, `y` is now."""
+        moved = self.in_the_open(x, y)
         if surf := self.surf(x, y):
             moved *= surf.gain[:, None]
-            moved[surf.active] += surf.at(self.time)[0]
+            moved[surf.active] += surf.at(self.time, section).displacement
         if self.shelters:
             moved *= self.exposure(x, y)[:, None]
         return moved + np.stack([x, y, np.full(len(x), self.level)], axis=1)
 
+    def _rest_of(self, target: Array) -> Array:
+        """(points, 2): where the water rests that is now at `target`.
+
+        A breaker gathers many metres of water into its face. So along the surf's heading this bisects.
+        """
+        rest, headings = target.copy(), np.zeros_like(target)
+        surf, steps = self.surf(*target.T), _INVERSION_STEPS
+        if surf and len(surf.shallow):
+            headings[surf.shallow], steps = surf.headings.T[: len(surf.shallow)], _BISECTIONS
+        stride = _FURTHEST_GATHERED * self.state.significant_height
+        for _ in range(steps):
+            miss = target - self.parcels(*rest.T)[:, :2]
+            ahead = (miss * headings).sum(axis=1, keepdims=True)
+            rest += 0.85 * (miss - ahead * headings) + np.sign(ahead) * stride * headings
+            stride *= _NARROWING
+        return rest
+
     def surface(self, x: Array, y: Array) -> tuple[Array, Array, Array]:
-        """Height, unit normal and the water's velocity, above world `x`, `y`."""
+        """Height, unit normal and the water's velocity, above world `x`, `y`; under a lip, of the face."""
         target = np.stack([x, y], axis=1)
-        rest = target.copy()
-        for _ in range(_INVERSION_STEPS):
-            rest += 0.85 * (target - self.parcels(*rest.T)[:, :2])
-        x, y = rest.T
+        x, y = self._rest_of(target).T
         step, instant = 0.05, 0.01
         across = self.parcels(x + step, y) - self.parcels(x - step, y)
         normal = np.cross(across, self.parcels(x, y + step) - self.parcels(x, y - step))

@@ -140,6 +140,16 @@ class WaterSettings(ClassicWaterSettings):
         is_late=True,
     )
 
+    breaker_type: float = setting(
+        0.0,
+        "At 0 the bed's slope decides. Below, waves spill; above, they plunge on gentler beds and surge on steep ones",
+        min=-1.0,
+        max=1.0,
+        is_late=True,
+        when=OCEAN | {"bounded": (False,), "shore": (True,)},
+        panel=_SWELL["panel"],
+    )
+
     @property
     def is_spectral(self) -> bool:
         return self.kind in SPECTRAL["kind"]

@@ -1,145 +1,186 @@
-"""What a sea bed does to waves, worked out once: depth, shelter, and the trains of waves that run ashore."""
+"""A sea bed on grids: one for all of it, and on a long coast finer tiles, made where they are asked for.
+
+Tiles are fixed in the world, and overlap. So the surf does not depend on where the camera is, or has been.
+"""
 
 import math
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, Bilinear, slope_limited, smoothstep
-from ..cache import cached
-from .dispersion import shoaling, wavenumber_at
-from .eikonal import delays
-from .spectrum import SeaState
+from ..arrays import Array, Bilinear, singles, slope_limited, smoothstep
+from ..cache import Memo, cached
+from .bed import Bed
 
+LEAST_DEPTH = 0.25
 _CELLS = 256
 # The grid reaches this share of the terrain's size beyond it, for the lee.
 _MARGIN = 0.35
 # Beyond the terrain the bed falls at least this steeply.
 _OUTER_SLOPE = 0.25
-_LEAST_DEPTH = 0.25
-# Land lower than this is washed over, and gives no shelter.
-_SHELTERING_HEIGHT = 1.2
-_LAND_SLOWNESS = 12.0
-_CALMEST_LEE = 0.2
-_PERIOD_LADDER = 1.2
+# In metres: cells that need no tiles, and those of the finest tiles.
+_FINE_ENOUGH, _FINEST_CELL = 4.5, 3.0
+_MOST_REFINEMENT = 5.0
+# In cells: from a tile to the next, what it adds on each side, and half the way over which two blend.
+_STRIDE, _OVERLAP, _HALF_BLEND = 128, 28, 14
+# A tile has nothing to add unless it has water shallower than this many metres.
+_FELT_DEPTH = 20.0
+# A mesh whose cells are this many of a tile's does not read it; and from here on it reads no coarser grid.
+_UNREAD, _READ_ALONE = 1.35, 0.7
+_TILES_KEPT, _FIELDS_KEPT = 48, 40
 
 
-@dataclass(frozen=True, eq=False)
-class Bed:
-    """World heights on a grid from `low` to `high` (x, y), with NaN where there is no terrain."""
+class Grid:
+    """Depths on a square whose first sample is at `corner`. A tile has the grid that it refines as `parent`."""
 
-    low: tuple[float, float]
-    high: tuple[float, float]
-    heights: Array
-    checksum: int = 0
+    def __init__(self, shore: "Shore", corner: Array, cell: float, cells: int, parent: "Grid | None") -> None:
+        self.corner, self.cell, self.parent = corner, cell, parent
+        self.open_depth, self.origin, self.reach = shore.open_depth, shore.centre, shore.reach
+        self.shape = cells, cells
+        x, y = self.places()
+        known = shore.level - shore.bed.height_at(x, y)
+        beyond = parent.sampler(x, y)(parent.depth) if parent else self._beyond(known)
+        self.depth = singles(np.where(np.isnan(known), beyond, known))
+        self.fields: Memo[Any] = Memo(_FIELDS_KEPT)
 
-    @cached_property
-    def lowest(self) -> float:
-        return float(np.nanmin(self.heights, initial=np.inf))
+    def _beyond(self, known: Array) -> Array:
+        is_known = ~np.isnan(known)
+        rise = self.cell * max(_OUTER_SLOPE, 40.0 / self.reach)
+        # Only the terrain's rim counts: shallows further in would show beyond a rim that lies deep.
+        is_rim = is_known & (slope_limited(is_known * 2.0, 1.0, 1.0) <= 1)
+        return slope_limited(np.where(is_rim, np.maximum(known, LEAST_DEPTH), self.open_depth), rise, rise)
 
-    def height_at(self, x: Array, y: Array) -> Array:
-        rows, columns = self.heights.shape
-        u = (x - self.low[0]) / (self.high[0] - self.low[0])
-        v = (y - self.low[1]) / (self.high[1] - self.low[1])
-        heights = Bilinear(u * (columns - 1), v * (rows - 1), (rows, columns))(self.heights)
-        return np.where((np.abs(u - 0.5) <= 0.5) & (np.abs(v - 0.5) <= 0.5), heights, np.float32(np.nan))
+    @property
+    def wet_depth(self) -> Array:
+        return np.clip(self.depth, LEAST_DEPTH, max(self.open_depth, LEAST_DEPTH))
 
+    def places(self) -> list[Array]:
+        return list(np.meshgrid(*(start + self.cell * np.arange(self.shape[0]) for start in self.corner)))
 
-@dataclass(frozen=True)
-class Train:
-    """Regular waves that stand in for a part of the spectrum in shallow water."""
-
-    frequency: float
-    direction: float
-
-
-def trains_of(state: SeaState) -> tuple[tuple[Train, ...], list[float]]:
-    """The trains and their amplitudes. Each pair beats, which makes waves come in sets.
-
-    The wind's trains have periods from a fixed ladder, so that a change of wind changes only amplitudes.
-    """
-    found = []
-    if state.wind_wave_height > 0.02:
-        rung, upper_share = divmod(math.log(state.wind_wave_period, _PERIOD_LADDER), 1.0)
-        for step, share in sorted(
-            ((rung, 1 - upper_share), (rung + 1, upper_share)), key=lambda item: item[0] % 2
-        ):
-            direction, weight = state.headings(0.12)[int(step) % 2]
-            height = state.wind_wave_height * math.sqrt(share) * min(weight, 1.0)
-            found.append((Train(2 * math.pi / _PERIOD_LADDER**step, direction), height))
-    if state.swell_height > 0:
-        for (direction, weight), detuning, share in zip(
-            state.headings(0.03), (0.98, 1.1), (0.87, 0.13), strict=True
-        ):
-            train = Train(2 * math.pi / state.swell_period * detuning, direction + state.swell_angle)
-            found.append((train, state.unbroken_swell_height * math.sqrt(share) * min(weight, 1.0)))
-    return tuple(train for train, _ in found), [height / math.sqrt(8) for _, height in found]
+    def sampler(self, x: Array, y: Array) -> Bilinear:
+        column, row = (
+            (value - start) / self.cell for value, start in zip((x, y), self.corner.tolist(), strict=True)
+        )
+        return Bilinear(column, row, self.shape)
 
 
 class Shore:
-    """A bed under water at `level`, on a square grid. `enclosed` water gets no waves from outside."""
+    """A bed under water at `level`. `enclosed` water gets no waves from outside."""
 
     def __init__(self, bed: Bed, level: float, open_depth: float, enclosed: bool) -> None:
         self.bed, self.level, self.open_depth, self.enclosed = bed, level, open_depth, enclosed
         self.centre = (np.array(bed.low) + bed.high) / 2
-        self.reach = float((np.array(bed.high) - bed.low).max()) * (0.5 + _MARGIN)
-        self.cell = 2 * self.reach / (_CELLS - 1)
-        steps = np.linspace(-self.reach, self.reach, _CELLS)
-        self._x, self._y = np.meshgrid(self.centre[0] + steps, self.centre[1] + steps)
-        known = level - bed.height_at(self._x, self._y).astype(np.float64)
-        missing = np.isnan(known)
-        rise = self.cell * max(_OUTER_SLOPE, 40.0 / self.reach)
-        # Only the terrain's rim counts: shallows further in would show beyond a rim that lies deep.
-        is_rim = ~missing & (slope_limited(~missing * 2.0, 1.0, 1.0) <= 1)
-        beyond = slope_limited(np.where(is_rim, np.maximum(known, _LEAST_DEPTH), open_depth), rise, rise)
-        self.depth = np.where(missing, beyond, known).astype(np.float32)
-        from_border = 1 - np.abs(steps) / self.reach
-        edge = smoothstep(0.0, 0.8 * _MARGIN / (0.5 + _MARGIN), from_border).astype(np.float32)
-        self.influence = edge[:, None] * edge
+        self.reach = bed.width * (0.5 + _MARGIN)
+        self.whole = Grid(self, self.centre - self.reach, 2 * self.reach / (_CELLS - 1), _CELLS, None)
+        coarseness = self.whole.cell / _FINEST_CELL
+        needs_tiles = self.whole.cell > _FINE_ENOUGH and not enclosed
+        steps = math.ceil(math.log(coarseness, _MOST_REFINEMENT)) if needs_tiles else 0
+        self.cells = [self.whole.cell / coarseness ** (step / max(steps, 1)) for step in range(steps + 1)]
+        """Of each tier of grids, from the whole to the finest tiles."""
+        self._tiles: Memo[Grid] = Memo(_TILES_KEPT)
 
-    def sampler(self, x: Array, y: Array) -> Bilinear:
+    def influence(self, x: Array, y: Array) -> Array:
+        """1, but for the rim of the whole grid, where the open sea takes over."""
+        east, north = (
+            smoothstep(self.reach, self.reach - 0.8 * _MARGIN * self.bed.width, np.abs(value - middle))
+            for value, middle in zip((x, y), self.centre.tolist(), strict=True)
+        )
+        return singles(east * north)
+
+    def tile(self, tier: int, column: int, row: int) -> Grid:
+        """Or, where that would add nothing, a coarser grid."""
+
+        def make() -> Grid:
+            cell = self.cells[tier]
+            middle = np.array([column, row]) * (_STRIDE * cell)
+            if np.abs(middle).max() > self.bed.width / 2 + _STRIDE * cell:
+                return self.whole
+            # Its corners may lie off that parent, whose edge then stands in: no wave is read there.
+            parent = self.tile(tier - 1, *np.round(middle / (_STRIDE * self.cells[tier - 1])).astype(int))
+            half = _STRIDE // 2 + _OVERLAP
+            grid = Grid(self, self.centre + middle - half * cell, cell, 2 * half + 1, parent)
+            return grid if grid.depth.min() < _FELT_DEPTH and grid.depth.max() > -_FELT_DEPTH else parent
+
+        return self._tiles.get((tier, column, row), make) if tier else self.whole
+
+    def finest_around(self, x: float, y: float, reach: float) -> list[Grid]:
+        """The grids of the last tier that come within `reach` of a place, and have a coast."""
+        tier = len(self.cells) - 1
+        if not tier:
+            return [self.whole]
+        steps = np.linspace(-reach, reach, 9)
+        east, north = np.meshgrid(x + steps, y + steps)
+        grids = (
+            self.tile(tier, *place) for place, _, _ in self.tiles_under(tier, east.ravel(), north.ravel())
+        )
+        return [grid for grid in grids if grid.cell == self.cells[-1]]
+
+    def tiles_under(self, tier: int, x: Array, y: Array) -> Iterator[tuple[tuple[int, int], Array, Array]]:
+        """Each tile's column and row, the points that it has a share in, and those shares."""
+        stride = _STRIDE * self.cells[tier]
         column, row = (
-            (value - middle + self.reach) / self.cell
-            for value, middle in zip((x, y), self.centre, strict=True)
+            (value - middle) / stride for value, middle in zip((x, y), self.centre.tolist(), strict=True)
         )
-        return Bilinear(column, row, self.depth.shape)
+        outer, inner = 0.5 + _HALF_BLEND / _STRIDE, 0.5 - _HALF_BLEND / _STRIDE
+        for east in _touched(column, outer):
+            strip = np.flatnonzero(np.abs(column - east) < outer)
+            for north in _touched(row[strip], outer):
+                chosen = strip[np.abs(row[strip] - north) < outer]
+                across, along = (
+                    smoothstep(outer, inner, np.abs(offset))
+                    for offset in (column[chosen] - east, row[chosen] - north)
+                )
+                yield (east, north), chosen, singles(across * along)
 
-    def solve(self, trains: tuple[Train, ...]) -> tuple[Array, Array, Array, Array]:
-        """(trains, y, x) each: phase, height factor, exposure, and the heading as a complex number."""
-        frequency = np.array([train.frequency for train in trains])[:, None, None]
-        directions = np.array([train.direction for train in trains])
-        wet_depth = np.clip(self.depth, _LEAST_DEPTH, max(self.open_depth, _LEAST_DEPTH))
-        open_wavenumber = wavenumber_at(frequency, self.open_depth)
-        land = np.where(self.depth < -_SHELTERING_HEIGHT, _LAND_SLOWNESS, 1.0)
-        slowness = np.concatenate(
-            [wavenumber_at(frequency, wet_depth), np.broadcast_to(land, (len(trains), *land.shape))]
-        )
-        open_slowness = np.append(open_wavenumber, np.ones(len(trains)))
-        lag, detour = np.split(
-            delays(slowness * self.cell, np.tile(directions, 2), open_slowness * self.cell), 2
-        )
 
-        east, north = np.cos(directions)[:, None, None], np.sin(directions)[:, None, None]
-        x, y = self._x - self.centre[0], self._y - self.centre[1]
-        phase = open_wavenumber * (x * east + y * north) + lag
-        rates_y, rates_x = np.gradient(phase, axis=(1, 2))
-        heading = (rates_x + 1j * rates_y) / np.maximum(np.hypot(rates_x, rates_y), 1e-9)
-        # Real crests are not endless: vary each along its length, in a way of its own.
-        crest = open_wavenumber * (y * east - x * north) + 37.0 * frequency
-        phase += 0.3 * np.sin(0.21 * crest) + 0.1 * np.sin(0.77 * crest + 1.0)
-        height = shoaling(frequency, wet_depth, self.open_depth) * (
-            1 + 0.18 * np.sin(0.53 * crest) * np.sin(0.31 * crest + 2.0)
+def _touched(places: Array, reach: float) -> list[int]:
+    """The whole numbers within `reach`, which is under 1, of any of `places`."""
+    if not len(places):
+        return []
+    first = math.floor(places.min() - reach)
+    counts = sum(
+        np.bincount(
+            (np.floor(places + shift) - first).astype(np.intp), minlength=int(places.max() - first) + 3
         )
-        shaded = 1 - np.exp(-np.maximum(detour, 0) / (0.025 * self.reach))
-        exposure = 1 - (1 - _CALMEST_LEE) * shaded * self.influence
-        return (
-            phase.astype(np.float32),
-            height.astype(np.float32),
-            exposure.astype(np.float32),
-            heading.astype(np.complex64),
-        )
+        for shift in (reach, 1 - reach)
+    )
+    return (np.flatnonzero(counts) + first).tolist()
+
+
+class Reading:
+    """Interpolates a shore's grids at some points. `spacing` is a mesh's there; without it, all is finest."""
+
+    def __init__(self, shore: Shore, x: Array, y: Array, spacing: Array | None = None) -> None:
+        self._count = len(x)
+        self._parts: list[tuple[Grid, Array, Array, Bilinear]] = []
+        self._only = (shore.whole, shore.whole.sampler(x, y)) if len(shore.cells) == 1 else None
+        left = np.ones(len(x), np.float32)
+        for tier, cell in reversed(list(enumerate(shore.cells))) if not self._only else ():
+            shares = left
+            if tier and spacing is not None:
+                shares = left * smoothstep(_UNREAD * cell, _READ_ALONE * cell, spacing)
+            some = np.flatnonzero(shares > 1e-6)
+            tiles = shore.tiles_under(tier, x[some], y[some]) if tier else [((0, 0), slice(None), 1)]
+            for place, chosen, weights in tiles:
+                grid, points = shore.tile(tier, *place), some[chosen]
+                self._parts.append(
+                    (grid, points, shares[points] * weights, grid.sampler(x[points], y[points]))
+                )
+            left = left - shares
+
+    def __call__(self, field: Callable[[Grid], Array]) -> Array:
+        """`field` gives a stack of layers on a grid. The result is (layers, points)."""
+        if self._only:
+            grid, sample = self._only
+            return np.array([sample(layer) for layer in field(grid)])
+        total = None
+        for grid, points, weights, sample in self._parts:
+            layers = field(grid)
+            total = np.zeros((len(layers), self._count), layers.dtype) if total is None else total
+            for sums, layer in zip(total, layers, strict=True):
+                sums[points] += sample(layer) * weights
+        return total
 
 
 shore = cached(3)(Shore)
-solved = cached(4)(Shore.solve)

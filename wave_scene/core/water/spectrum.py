@@ -17,6 +17,7 @@ BEAUFORT = (
     *((15.5, 4.0), (18.9, 5.5), (22.6, 7.0), (26.4, 9.0), (30.5, 11.5), (34.0, 14.0)),
 )
 _STORM_WIND = 22.0
+FURIOUS_WINDS = (15.0, 24.0)
 _LEAST_WIND = 1e-3
 # The fully developed sea of Pierson and Moskowitz (1964), for the wind at 10 m.
 _DEVELOPED_PEAK = 0.855
@@ -66,6 +67,7 @@ class SeaState:
     depth: float = WaterSettings.depth
     choppiness: float = 1.0
     foam: float = 1.0
+    breaker_type: float = 0.0
     seed: int = 0
     loop_seconds: float = 0.0
     veering: bool = False
@@ -155,6 +157,13 @@ class SeaState:
         """Monahan and O'Muircheartaigh (1980). Waves shorter than a few metres carry no whitecaps."""
         grown = float(smoothstep(1.2, 2.8, self.wind_wave_period))
         return min(3.84e-6 * self.wind_speed**3.41 * self.foam * grown, 0.45)
+
+    @cached_property
+    def fury(self) -> float:
+        """0 until force 7, and 1 in a full storm. A short fetch has no crests to topple."""
+        return float(
+            smoothstep(*FURIOUS_WINDS, self.wind_speed) * smoothstep(0.5, 2.5, self.wind_wave_height)
+        )
 
     def headings(self, apart: float) -> tuple[tuple[float, float], ...]:
         """Two (direction, weight) near the wind's, for wave patterns that are fixed in the world.

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..cache import cached
-from . import octaves
+from . import octaves, storm
 from .spectrum import SeaState, spreading
 
 LEVEL = 3
@@ -89,9 +89,15 @@ def _lingering(breakers: Breakers, step: int) -> Array:
 
 @cached(8)
 def _thresholds(depth: float, loop_seconds: float) -> Array:
-    """The measure that each of `_COVERS` of the surface exceeds; seed and direction hardly matter."""
-    samples = [_lingering(Breakers(seed, depth, loop_seconds, 0.4), 0) for seed in range(3)]
-    return np.quantile(samples, 1 - _COVERS)
+    """The measure that each of `_COVERS` of the surface exceeds: with no fury, and in a full storm.
+
+    Seed and direction hardly matter.
+    """
+    samples = np.array([_lingering(Breakers(seed, depth, loop_seconds, 0.4), 0) for seed in range(3)])
+    heights = np.random.default_rng(0).standard_normal(samples.shape, np.float32)
+    return np.array(
+        [np.quantile(samples + weight * heights, 1 - _COVERS) for weight in (0, storm.CREST_WEIGHT)]
+    )
 
 
 @cached(8)
@@ -100,7 +106,17 @@ def threshold(state: SeaState) -> float:
     log_cover = math.log(max(state.whitecap_cover, 1e-12))
     # Beyond the table, follow the tail of a normal distribution.
     rarer = max(math.log(_COVERS[0]) - log_cover, 0.0) / 3.5 + _RAMP_OFFSET
-    return float(np.interp(log_cover, np.log(_COVERS), _thresholds(state.depth, state.loop_seconds))) + rarer
+    calm, furious = (
+        np.interp(log_cover, np.log(_COVERS), row) for row in _thresholds(state.depth, state.loop_seconds)
+    )
+    # Deviations add as squares.
+    return float(calm + (furious - calm) * state.fury**2) + rarer
+
+
+def gather_on_crests(foam: Array, heights: Array, state: SeaState) -> None:
+    """In place, before clipping: in a storm, foam goes where the water is high."""
+    if state.fury:
+        foam += heights * (storm.crest_weight(state) / _RAMP)
 
 
 def foam_tile(state: SeaState, time: float) -> Array:

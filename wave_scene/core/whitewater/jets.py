@@ -49,6 +49,8 @@ class Jets:
     """How far its fingers stray, as a share of its speed."""
     mist: Any = 0.0
     """The chance that it leaves a puff."""
+    fall: Any = 0.0
+    """How far below its root it lands."""
     fingers: int = 5
 
 
@@ -83,7 +85,7 @@ def wind_over(sea: Sea) -> complex:
 
 def _table(batches: list[Jets]) -> Array:
     """A row of numbers for each field, or two for a complex one."""
-    table, start = np.empty((16, sum(len(jets.keys) for jets in batches)), np.float32), 0
+    table, start = np.empty((17, sum(len(jets.keys) for jets in batches)), np.float32), 0
     for jets in batches:
         level = (
             part
@@ -99,6 +101,7 @@ def _table(batches: list[Jets]) -> Array:
             jets.lasts,
             jets.scatter,
             jets.mist,
+            jets.fall,
         )
         for row, values in zip(table[:, start : start + len(jets.keys)], (*level, *others), strict=True):
             row[:] = values
@@ -114,14 +117,15 @@ def clumps_of(batches: list[Jets], wind: complex, seed: int) -> Clumps:
     chance = uniforms(seed, keys[owners] * 64 + numbers, 0, 7)
     rows = table.take(owners, axis=1)
     roots, throws, spans, carried = rows[:8].reshape(4, 2, -1)
-    heights, rises, ages, amounts, pour, lasts, scatter, mist = rows[8:]
+    heights, rises, ages, amounts, pour, lasts, scatter, mist, fall = rows[8:]
     ages = np.maximum(ages, 0)
     is_mist = (numbers == 0) & (chance[6] < mist)
 
     speeds = np.sqrt(rises * rises + (throws * throws).sum(axis=0))
     pace = np.where(is_mist, 1, _SLOWEST_FINGER + (1 - _SLOWEST_FINGER) * chance[0])
     launch = (np.vstack([throws, rises]) + (chance[1:4] * 2 - 1) * (scatter * speeds)) * pace
-    lives = np.where(is_mist, lasts, np.minimum(np.abs(launch[2]) * (2 / GRAVITY) + pour, lasts))
+    flights = (np.abs(launch[2]) + np.sqrt(launch[2] * launch[2] + 2 * GRAVITY * fall)) * (1 / GRAVITY)
+    lives = np.where(is_mist, lasts, np.minimum(flights + pour, lasts))
     roots = roots + spans * (chance[4] * 2 - 1)
     drag = np.where(is_mist, np.float32(_MIST_DRAG), np.float32(_DRAG)) / (1 + (lasts / _HEAVY_SECONDS) ** 2)
     pull = np.stack(
@@ -132,7 +136,7 @@ def clumps_of(batches: list[Jets], wind: complex, seed: int) -> Clumps:
     for seconds, share in ((ages, 1.0), (ages - poured, _TAIL_SPEED)):
         kept, pulled = dragged_flight(seconds, drag, drag)
         ends.append(launch * (kept * share) + pull * pulled)
-        ends[-1][2] = np.maximum(ends[-1][2], 0)
+        ends[-1][2] = np.maximum(ends[-1][2], -fall)
         if share == 1:
             velocities = launch * (1 - drag * kept) + pull * kept
     head, tail = ends

@@ -98,7 +98,9 @@ def _water_at(sites: _Sites, time: float) -> Array:
     weights = singles([np.hstack([cosine, sine]), np.hstack([-sine * rates, cosine * rates])])
     water = np.einsum("sw,ow->os", sites.phasors, weights)
     if surf := sites.surf:
-        before, after = (surf.at(time + shift)[0][:, 2] for shift in (-_INTERVAL / 2, _INTERVAL / 2))
+        before, after = (
+            surf.at(time + shift, "ridden").displacement[:, 2] for shift in (-_INTERVAL / 2, _INTERVAL / 2)
+        )
         water *= surf.gain
         water[:, surf.active] += [(before + after) / 2, (after - before) / _INTERVAL]
     return water * sites.gain

@@ -145,7 +145,7 @@ def _mesh_copy(obj: Object, frame: Frame) -> Mesh:
 
 def _ground(frame: Frame, points: Array) -> Array:
     """The highest terrain at each of (n, 2) points, or NaN."""
-    return ground.highest(ground.grounds(frame), frame, points[:, 0], points[:, 1])
+    return ground.top_of(ground.grounds(frame), frame)(points[:, 0], points[:, 1])
 
 
 def _is_ground_unchanged(frame: Frame, trail: Array) -> bool:

@@ -4,7 +4,7 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ....core.arrays import singles
-from ....core.whitewater import cliffs, crests, drops, hulls, jets, splashes, strikes
+from ....core.whitewater import breakers, cliffs, crests, drops, hulls, jets, splashes, strikes
 from ....core.whitewater.jets import Clumps, Jets
 from ....core.whitewater.settings import SpraySettings
 from ...engine import editing, pose_offset
@@ -21,6 +21,7 @@ _IS_FLYING = "_wave_has_spray"
 _STAND_IN = "Spray"
 # Where there is no camera.
 _USUAL_DISTANCE = 15.0
+_OF_THE_SEA = (crests.from_crests, breakers.from_breakers, cliffs.from_cliffs)
 
 
 class Spray(Part[SpraySettings]):
@@ -101,7 +102,7 @@ def _jets(surface: water.Surface, settings: SpraySettings, frame: Frame) -> list
         moored = (item for item, way in zip(obstacles.moving, obstacles.ways, strict=True) if not way)
         found += strikes.from_obstacles((*obstacles.fixed, *moored), sea, viewer)
         if settings.crests and surface is water.open_sea(frame):
-            for some in (*crests.from_crests(sea, viewer), *cliffs.from_cliffs(sea, viewer)):
+            for some in (batch for source in _OF_THE_SEA for batch in source(sea, viewer)):
                 some.amounts *= surface.covers(some.roots.real, some.roots.imag)
                 found.append(some)
     return found

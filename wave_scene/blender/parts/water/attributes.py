@@ -17,9 +17,12 @@ HULL = "wave_hull"
 CASING = "wave_casing"
 # The way from an impact and its g t² / 4, in radii; and how strong its rings are.
 RINGS, RING_STRENGTH = "wave_rings", "wave_ring_strength"
+# On a breaker: how far the ripples slip from where a vertex rests, along X and Y, and how thin the water is.
+CURL = "wave_curl"
 # 1 where a render has a backdrop. Nodes add it.
 BACKED = "wave_backed"
 TYPES = {
+    CURL: "FLOAT_VECTOR",
     RINGS: "FLOAT_VECTOR",
     RING_STRENGTH: "FLOAT",
     CASING: "FLOAT_VECTOR",

@@ -2,6 +2,8 @@
 
 import math
 
+from ....core.water import storm
+from ....core.water.spectrum import FURIOUS_WINDS
 from ...lib.datablocks import texture
 from ...lib.nodes import Graph, Socket
 from ...lib.stock import node_group
@@ -13,6 +15,8 @@ _LEAST_WIND, _STREAKING_WIND = 1.0, 11.0
 # In metres: the repeats of the broadest veins, of the billows, and of the froth on them.
 _FROTH_TILES = (47.0, 11.3, 2.3)
 _PATCH_TILE = 83.0
+# Along the wind and across it: the repeats of broad bands of streaks, and of the streaks.
+_BAND_TILE, _STREAK_TILE = (930.0, 140.0, 1.0), (410.0, 31.0, 1.0)
 _BLURRED_DETAIL = (0.5, 3.0)
 _BILLOW_SLOPE, _FROTH_SLOPE = 1.8, 1.0
 # What bubbles scatter back: under fresh foam, and in all churned water.
@@ -38,6 +42,20 @@ def _far_whitecaps(graph: Graph, place: Socket, phase: Socket, rarity: Socket) -
     return ((far.y - 0.5) * 8.0 - penalty - rarity).remap(-1.6, -0.2)
 
 
+@node_group("Wave Scene Foam Streaks")
+def _streaks(graph: Graph) -> None:
+    """A gale draws old foam out along the wind, and in a storm the streaks run together."""
+    place, wind = graph.input("Place", "Vector"), graph.input("Wind Speed")
+    turn = {"Vector": place, "Angle": -graph.input("Direction")}
+    downwind = graph.node("VectorRotate", turn, rotation_type="Z_AXIS").out
+    bands = foam_texture(graph, downwind, _BAND_TILE)
+    veins = graph.image(texture("froth.png", is_data=True), downwind / _STREAK_TILE)["Color"].z
+    streaks = veins.scaled(bands.z.remap(0.25, 0.7, 0.3, 0.75), bands.x * bands.x * 0.3)
+    graph.output(
+        "Amount", streaks.scaled(wind.remap(_STREAKING_WIND, 23.0), wind.remap(20.0, 32.0, 0.0, 0.25))
+    )
+
+
 @node_group("Wave Scene Foam", version=3)
 def foam_cover(graph: Graph) -> None:
     """Outputs: how much foam there is, what its lace covers, the bubbles under it, and its tilt."""
@@ -46,7 +64,10 @@ def foam_cover(graph: Graph) -> None:
     # Reading these uniforms again here would take EEVEE many minutes longer to compile without a GPU.
     heading, weight, clock = map(graph.input, ("Streak Direction", "Streak Weight", "Clock"))
     wind, rarity, height = map(graph.input, ("Wind Speed", "Whitecap Rarity", "Relative Height"))
-    far = _far_whitecaps(graph, place, clock, rarity - gusts) * gain
+    # As `whitecaps.gather_on_crests`, where deviations add as squares.
+    on_crests = wind.smooth(*FURIOUS_WINDS, 0.0, storm.CREST_WEIGHT)
+    rarity = rarity * on_crests.scaled(on_crests, 1.0).math("SQRT") - (height * 4.0).scaled(on_crests, gusts)
+    far = _far_whitecaps(graph, place, clock, rarity) * gain
     whitecaps = graph.mix(
         detail.remap(_FAR_RING, _FAR_RING + 1), graph.attribute(attributes.FOAM)["Fac"], far
     )
@@ -54,13 +75,8 @@ def foam_cover(graph: Graph) -> None:
     gathering = height.remap(-0.35, 0.3, 0.6, 1.05)
     amount = (whitecaps * gathering).math("MAXIMUM", graph.attribute(attributes.CHURN)["Fac"])
 
-    # A gale draws old foam out into streaks.
-    downwind = graph.node("VectorRotate", {"Vector": place, "Angle": -heading}, rotation_type="Z_AXIS").out
-    streaks = foam_texture(graph, downwind, (190.0, 52.0, 1.0))
-    scum = (
-        wind.remap(_STREAKING_WIND, 22.0, 0.0, 0.5) * weight * (streaks.x * streaks.z.remap(0.25, 0.6)) ** 1.5
-    )
-
+    scum = graph.group(_streaks(), {"Place": place, "Direction": heading, "Wind Speed": wind}).out * weight
+    scum = scum * gain
     patches = foam_texture(graph, place, _PATCH_TILE).z
     broad, billows, froth = (
         graph.image(texture("froth.png", is_data=True), place / metres)["Color"] for metres in _FROTH_TILES

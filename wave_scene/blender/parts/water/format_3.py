@@ -1,4 +1,4 @@
-"""Gives the oceans of format 3 the attributes for an impact's rings, and their backdrop."""
+"""Gives the oceans of format 3 the attributes for breakers and an impact's rings, and their backdrop."""
 
 from bpy.types import Object
 

@@ -28,7 +28,7 @@ def _clear(site: Site, color: Socket | float = 1.0) -> Socket:
     return site.bsdf("Transparent", color)
 
 
-@node_group("Wave Scene Cycles Water")
+@node_group("Wave Scene Cycles Water", version=2)
 def _water(graph: Graph) -> None:
     site = Site(graph)
     facet = site.nested(interface.facet)
@@ -38,12 +38,13 @@ def _water(graph: Graph) -> None:
     rough = {"roughness": facet["Roughness"].math("MAXIMUM", blur), "normal": normal}
     water = graph.add_shaders(
         site.bsdf("Anisotropic", facet["Reflectance"], **rough),
-        graph.mix(site.opacity, site.bsdf("Refraction", passed, ior=IOR, **rough), None),
+        graph.mix(site.opacity, site.bsdf("Refraction", passed * site.clearness, ior=IOR, **rough), None),
         interface.upwelling(
             site, normal, site.deep_color.scaled(site.veil, site.bubbles) * (passed * site.is_above)
         ),
         site.nested(interface.glow, normal=normal, passed=passed).out,
     )
+    graph.output("Passed", passed)
     graph.output("Shader", water, "Shader")
     graph.output("Normal", normal, "Vector")
 
@@ -64,16 +65,25 @@ def _opacity(site: Site) -> Socket:
 
 def _seen(site: Site) -> Socket:
     graph, opacity = site.graph, _opacity(site)
-    plain = site.nested(_water, opacity=opacity, bubbles=0.0).out
-    stirred = site.nested(_water, opacity=opacity, slope=interface.stirred_slope(site))
+    plain = site.nested(_water, opacity=opacity, bubbles=0.0, clearness=1.0)["Shader"]
+    stirred = site.nested(
+        _water, opacity=opacity, slope=interface.stirred_slope(site), clearness=interface.clearness(site)
+    )
+    glow = site.nested(interface.breaker_glow, normal=stirred["Normal"], passed=stirred["Passed"]).out
     underside = site.bsdf("Translucent", site.foam_color * interface.FOAM_TRANSLUCENCY)
     foamy = graph.mix(
-        site.cover, stirred.out, graph.mix(site.is_below, interface.froth(site, stirred["Normal"]), underside)
+        site.cover,
+        graph.add_shaders(stirred["Shader"], glow),
+        graph.mix(
+            site.is_below * site.thinness.below(0.01), interface.froth(site, stirred["Normal"]), underside
+        ),
     )
     is_stirred = may_have_foam(graph, site.detail, site.wind_speed).math(
         "MAXIMUM", site.hull.below(interface.RING_REACH)
     )
-    is_stirred = is_stirred.math("MAXIMUM", graph.attribute(attributes.RING_STRENGTH)["Fac"].above(0.0))
+    is_stirred = is_stirred.math(
+        "MAXIMUM", (graph.attribute(attributes.RING_STRENGTH)["Fac"] + site.thinness).above(0.0)
+    )
     flat = site.bsdf("Anisotropic", 1.0, roughness=0.0, normal=graph.vector(*interface.UP))
     return with_haze(
         graph, graph.mix(interface.horizon_share(site), graph.mix(is_stirred, plain, foamy), flat)

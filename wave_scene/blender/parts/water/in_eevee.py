@@ -70,7 +70,7 @@ def _depths(graph: Graph) -> None:
         site.extinction, graph.mix(unseen_bed, site.depth, _ASSUMED_DEPTH) * body.WAY_PER_DEPTH
     )
     lit = tint * (site.depth.remap(DEEPEST_BED, DEEPEST_BED * 0.7).scaled(net, glimpse) * (1.0 - painted))
-    traced = graph.mix(site.is_below, lit, (1.0, 1.0, 1.0)) * site.passed
+    traced = graph.mix(site.is_below, lit * interface.clearness(site), (1.0, 1.0, 1.0)) * site.passed
     color = site.deep_color.scaled(site.veil * glimpse.scaled(-0.6, 1.0), site.bubbles)
     color = (site.bed_color * site.bed_share).scaled(net * painted, color)
     depths = graph.add_shaders(
@@ -113,6 +113,7 @@ def _surface(site: Site) -> Socket:
         site.bsdf("Anisotropic", tint * reflectance, roughness=roughness, normal=normal),
         site.nested(_depths, **own).out,
         site.nested(interface.glow, **own).out,
+        site.nested(interface.breaker_glow, **own).out,
     )
     froth = graph.mix(site.is_below, interface.froth(site, normal), None)
     seen = with_haze(graph, graph.add_shaders(graph.mix(site.cover * (1.0 - far), water, froth), underside))

@@ -20,6 +20,13 @@ _RING_WAVELENGTH, _RING_SLOPE = 0.32, 0.07
 _LIVELY_HEIGHTS = (0.001, 0.004)
 # The shortness from which an impact's rings are left to the shader.
 _SHADED_RINGS = (0.3, 1.2)
+# Over the colour of a crest's glow: that of a breaker's wall, and of its lip.
+_THICK_TINT, _THIN_TINT = (0.12, 0.62, 0.55), (1.3, 1.25, 1.1)
+# What a breaker scatters of the sun from behind and from any side, and of all light on its face.
+_BACKLIGHT, _SIDELIGHT, _SKYLIGHT = 0.24, 0.02, 0.3
+_BREAKER_CLEARNESS = 0.2
+# Of the sun, what heaped foam hands on to its shaded side.
+_HANDED_ON = 0.11
 
 
 @node_group("Wave Scene Hull Rings")
@@ -93,14 +100,41 @@ def glow(graph: Graph) -> None:
     graph.output("Shader", graph.mix(thin, None, light.out), "Shader")
 
 
+@node_group("Wave Scene Breaker Glow")
+def breaker_glow(graph: Graph) -> None:
+    """Light that enters a breaker's back and is scattered out of its face. The thinner, the paler."""
+    site = Site(graph)
+    color = site.glow_color * graph.mix(site.thinness.smooth(0.45, 1.0), _THICK_TINT, _THIN_TINT)
+    backlit = site.view.dot(site.sun).scaled(-0.5, 0.5)
+    sunlit = (backlit**3.0).scaled(_BACKLIGHT, _SIDELIGHT) * site.thinness
+    light = graph.add_shaders(
+        graph.node("Emission", {"Color": color * site.sunlight, "Strength": sunlit}).out,
+        site.bsdf("Diffuse", color * _SKYLIGHT, normal=site.normal.scaled(0.7, UP).math("NORMALIZE")),
+    )
+    graph.output("Shader", graph.mix(site.thinness * site.passed * site.is_above, None, light), "Shader")
+
+
+def clearness(site: Site) -> Socket:
+    """A breaker is full of fine bubbles and sand, and hides what is behind it."""
+    return site.thinness.remap(0.0, 0.3, 1.0, _BREAKER_CLEARNESS)
+
+
 def upwelling(site: Site, normal: Socket, color: Socket) -> Socket:
     """Light that the water scatters back up, of whatever lights the scene."""
     return site.bsdf("Diffuse", color, normal=normal.scaled(0.5, UP).math("NORMALIZE"))
 
 
 def froth(site: Site, normal: Socket) -> Socket:
-    facing = (normal + site.relief).math("NORMALIZE")
-    return site.bsdf("Diffuse", site.foam_color, normal=facing)
+    """Light goes far through foam, so that a wall of it is not dark on the side away from the sun."""
+    facing, smooth = (normal + site.relief).math("NORMALIZE"), site.geometry("Normal")
+    shaded = (site.sun.z - smooth.dot(site.sun)).math("MAXIMUM", 0.0).math("MINIMUM", 0.7)
+    handed_on = {
+        "Color": site.foam_color * site.sunlight,
+        "Strength": shaded * facing.z.scaled(0.5, 0.9) * _HANDED_ON,
+    }
+    return site.graph.add_shaders(
+        site.bsdf("Diffuse", site.foam_color, normal=facing), site.graph.node("Emission", handed_on).out
+    )
 
 
 def horizon_share(site: Site) -> Socket:

@@ -14,7 +14,7 @@ from ....core.water import ripples
 from ....core.water.layout import Layout
 from ....core.water.sea import FAR_FROM_HULLS, Sea, Sheet, shallows
 from ....core.water.settings import WaterSettings
-from ....core.water.surf import run_up
+from ....core.water.wash import run_up
 from ...engine import pose_offset
 from ...engine.frame import Frame
 from ...lib import material_slots, meshes
@@ -89,7 +89,8 @@ def _write_mesh(
 
     def write_optional(name: str, values: Array | None, source: str, default: float) -> None:
         if values is None:
-            meshes.write_changed(mesh, name, "none", lambda: np.full(count, default, np.float32))
+            shape = (count, 3) if attributes.TYPES[name] == "FLOAT_VECTOR" else count
+            meshes.write_changed(mesh, name, "none", lambda: np.full(shape, default, np.float32))
         else:
             meshes.write_changed(mesh, name, source, lambda: values)
 
@@ -97,12 +98,8 @@ def _write_mesh(
     write_optional(attributes.HULL, sheet.hull_distance, sheet.hull_source, FAR_FROM_HULLS)
     ways, strengths = impacts.for_shader(count, rings) if rings else (None, None)
     write_optional(attributes.RING_STRENGTH, strengths, "", 0.0)
-    meshes.write_changed(
-        mesh,
-        attributes.RINGS,
-        "" if rings else "none",
-        lambda: np.zeros((count, 3)) if ways is None else ways,
-    )
+    write_optional(attributes.RINGS, ways, "", 0.0)
+    write_optional(attributes.CURL, sheet.curl, "", 0.0)
     meshes.write_changed(mesh, attributes.REST, repr(layout.key), lambda: layout.rest)
     coast = sea.shore and (layout.key, sea.shore.bed.low, sea.shore.bed.checksum, sea.level, sea.state)
     meshes.write_changed(

@@ -53,12 +53,17 @@ class Readings(Site):
 
     def _read_mesh(self) -> None:
         graph = self.graph
-        rest, shallows, self.offset = (
+        rest, shallows, self.offset, curl = (
             graph.attribute(name)["Vector"]
-            for name in (attributes.REST, attributes.SHALLOWS, attributes.CASING)
+            for name in (attributes.REST, attributes.SHALLOWS, attributes.CASING, attributes.CURL)
         )
         # The rim is stretched out over what has folded away.
-        self.place = graph.mix(self.offset.dot(self.offset).above(0.0), rest, self.position) * (1.0, 1.0, 0.0)
+        self.place = graph.mix(self.offset.dot(self.offset).above(0.0), rest + curl, self.position) * (
+            1.0,
+            1.0,
+            0.0,
+        )
+        self.thinness = curl.z
         self.detail, self._gain = rest.z, shallows.y
         self.elevation = self.position.z - uniforms.SEA.read(graph).level
         self.depth = (shallows.x + self.elevation).math("MAXIMUM", 0.0)

@@ -12,6 +12,7 @@ from ....core.floating import encounter, wave_response
 from ....core.floating.vessel import Vessel
 from ....core.obstacles.standing import shelters
 from ....core.water import classic
+from ....core.water.bed import Bed
 from ....core.water.components import components
 from ....core.water.layout import Layout
 from ....core.water.patch import patch
@@ -19,7 +20,7 @@ from ....core.water.pool import pool_state
 from ....core.water.rings import rings
 from ....core.water.sea import Sea
 from ....core.water.settings import WaterSettings
-from ....core.water.shore import Bed, shore
+from ....core.water.shore import shore
 from ....core.water.spectrum import SeaState
 from ...engine.frame import Frame
 from ...lib import meshes, versions

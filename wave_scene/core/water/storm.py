@@ -1,0 +1,37 @@
+"""What a gale does to the sea beyond linear theory: high crests lean downwind, and it is they that break."""
+
+import math
+
+import numpy as np
+
+from ..arrays import Array
+from .spectrum import SeaState
+
+# In standard deviations of the surface: where a crest begins to lean, and from where it leans in full.
+_LEANING_HEIGHTS = (0.4, 1.9)
+# In a full storm: how far a crest is then shifted downwind for each metre that it is higher.
+_LEAN = 1.7
+# What a standard deviation of height then adds to the measure of breaking, in its own deviations.
+CREST_WEIGHT = 0.85
+
+
+def lean(heights: Array, state: SeaState) -> Array:
+    """How far downwind the water at these heights over still water is shifted."""
+    low, high = (share * state.significant_height / 4 for share in _LEANING_HEIGHTS)
+    above = np.maximum(heights - low, 0)
+    bending = np.minimum(above, high - low)
+    shifts: Array = bending * (above - bending / 2) * (_LEAN * state.fury / (high - low))
+    return shifts
+
+
+def topple(displacement: Array, state: SeaState) -> None:
+    """In place, for (points, 3)."""
+    if state.fury:
+        shifts = lean(displacement[:, 2], state)
+        displacement[:, 0] += shifts * math.cos(state.wind_direction)
+        displacement[:, 1] += shifts * math.sin(state.wind_direction)
+
+
+def crest_weight(state: SeaState) -> float:
+    """What each metre of height adds to the measure of breaking."""
+    return CREST_WEIGHT * state.fury * 4 / state.significant_height if state.fury else 0.0

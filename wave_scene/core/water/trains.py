@@ -1,0 +1,57 @@
+"""The regular waves that stand in for the spectrum in shallow water."""
+
+import math
+from dataclasses import dataclass
+
+from ..arrays import GRAVITY, smoothstep
+from ..cache import cached
+from .spectrum import SeaState
+
+# Each train's frequencies over its own, and their shares of its energy. They beat, so waves come in sets.
+BANDS = ((1.0, 0.85), (1.125, 0.115), (0.915, 0.035))
+_PERIOD_LADDER = 1.2
+_WIND_TRAINS_APART = 0.12
+_LEAST_HEIGHT = 0.02
+# Of two trains, one with this share of the energy has the surf to itself, so that crests are long and clean.
+_DOMINANT = 0.72
+
+
+@dataclass(frozen=True)
+class Train:
+    frequency: float
+    direction: float
+
+    @property
+    def wavelength(self) -> float:
+        """In deep water."""
+        return math.tau * GRAVITY / self.frequency**2
+
+
+def _sharpened(share: float) -> float:
+    return float(smoothstep(1 - _DOMINANT, _DOMINANT, share))
+
+
+@cached(8)
+def trains_of(state: SeaState) -> dict[Train, float]:
+    """Each train's share of the surf's energy.
+
+    The wind's trains have periods from a fixed ladder, so that a change of wind changes only shares.
+    """
+    if state.significant_height < _LEAST_HEIGHT:
+        return {}
+    of_wind = _sharpened((state.wind_wave_height / state.significant_height) ** 2)
+    rung, upper = divmod(math.log(state.wind_wave_period, _PERIOD_LADDER), 1.0)
+    found: dict[Train, float] = {}
+
+    def add(period: float, direction: float, share: float) -> None:
+        if share > 0:
+            train = Train(math.tau / period, direction)
+            found[train] = found.get(train, 0.0) + share
+
+    for step, share in ((rung, 1 - _sharpened(upper)), (rung + 1, _sharpened(upper))):
+        headings = state.headings(_WIND_TRAINS_APART)
+        for direction, weight in headings if state.veering else [(headings[int(step) % 2][0], math.sqrt(2))]:
+            add(_PERIOD_LADDER**step, direction, of_wind * share * weight**2 / 2)
+    for direction, weight in state.headings(0.0):
+        add(state.swell_period, direction + state.swell_angle, (1 - of_wind) * weight**2 / 2)
+    return found

@@ -1,0 +1,49 @@
+"""The sheet that each wave sends up a beach. It runs up fast, drains back, and leaves a film."""
+
+import numpy as np
+
+from ..arrays import Array, smoothstep
+from .spectrum import SeaState
+
+# The sheet's thickness over how much higher its edge is, and in metres the film's.
+_SHEET, _FILM = 0.3, 0.012
+# How far its lobes stray, as shares of the run-up: fine ones and broad ones.
+_LOBES = (0.03, 0.085)
+_FILM_FOAM, _EDGE_FOAM = 0.3, 0.95
+
+
+def run_up(state: SeaState) -> float:
+    """How far above still water the wash climbs."""
+    return min(0.32 * state.significant_height, 0.9)
+
+
+def swash_depth(state: SeaState) -> float:
+    """Where the wash takes over from the waves."""
+    return min(0.8 * run_up(state), 0.35)
+
+
+class Wash:
+    """At points of some `depth`. `resolved` is 0 where a mesh is too coarse to show it move."""
+
+    def __init__(self, state: SeaState, depth: Array, exposure: Array, resolved: Array) -> None:
+        self._bed, self._floor = -depth, np.maximum(-depth, 0)
+        self._share = smoothstep(swash_depth(state), 0.0, depth)
+        self._reach, self._resolved = np.float32(run_up(state)) * exposure, resolved
+
+    def add(self, turns: Array, strength: Array, lumps: list[Array], height: Array, foam: Array) -> None:
+        """`turns` are since the front arrived, and `strength` is about 1 for the highest wave of a set."""
+        age = turns - np.floor(turns)
+        trail, rush = 1 - age, smoothstep(0.0, 0.09, age)
+        lobes = _LOBES[0] * lumps[0] + _LOBES[1] * lumps[1]
+        highest = self._reach * np.minimum(0.45 + 0.45 * strength + lobes, 1)
+        front = highest * (0.45 + (rush * trail * trail * 1.2 - 0.45) * self._resolved)
+        # Sand holds water long after the sheet has gone.
+        mark = highest * (0.5 + 0.5 * rush * trail) * self._resolved
+        film = np.minimum(_SHEET * (mark - self._floor), _FILM * self._resolved)
+        sheet = np.minimum(_SHEET * (front - self._floor), front - self._floor)
+        height += self._share * (self._floor + np.maximum(sheet, film))
+
+        behind = (front - self._bed) / (self._reach + 1e-6)
+        edge = np.clip(np.minimum(1 + 14 * behind, 1.1 - 4.5 * behind), 0, 1) * trail
+        own = _FILM_FOAM + (_EDGE_FOAM - _FILM_FOAM) * np.maximum(edge, rush * (1 - rush) * 3 * (behind > 0))
+        foam += self._share * (np.maximum(own, 0.7 * foam * np.clip(6 * behind, 0, 1)) - foam)
