@@ -22,7 +22,7 @@ def cached(size: int) -> Callable[[Function], Function]:
 
 
 class Memo(Generic[Value]):
-    """Keeps the `size` values that were asked for last. It belongs to one cached object, and goes with that."""
+    """Keeps the `size` values that were asked for last. It goes with the cached object that has it."""
 
     def __init__(self, size: int) -> None:
         self._size = size

@@ -1,8 +1,8 @@
 """The cross-section of a plunging wave, from the time that it rears until its barrel has burst.
 
-Lengths are in heights of the breaker, and times in beats of √(height / g). X runs ahead of the crest, and Z is
-above the trough. A *station* is how far ahead of the crest a vertex rests. Stations crowd into the lip and the
-face, so the sea's own mesh has enough vertices to draw them.
+Lengths are in heights of the breaker, and its *stage* is the time since it broke, in beats of √(height / g).
+X runs ahead of the crest, and Z is above the trough. A *station* is how far ahead of the crest a vertex
+rests. Stations crowd into the lip and the face, so the sea's own mesh has enough vertices to draw them.
 """
 
 from dataclasses import dataclass
@@ -77,7 +77,7 @@ class Tables:
 
 
 def _spline(knots: Array, values: Array, at: Array) -> Array:
-    """Cubic, with the slope at each knot from its neighbours. `values` is (knots, n), and so is the result."""
+    """Cubic, with the slope at each knot from its neighbours. `values` has a row for each knot."""
     slopes = np.gradient(values, knots, axis=0)
     first = np.clip(np.searchsorted(knots, at) - 1, 0, len(knots) - 2)
     width = np.diff(knots)[first, None]
@@ -134,9 +134,9 @@ def tables() -> Tables:
     stage = stages[:, None]
     thin = 0.28 + 0.3 * smoothstep(0.2, 1.0, curves.imag) + 0.42 * smoothstep(1.4, 0.1, np.abs(stations))
     thin *= smoothstep(-2.6, -0.6, stations) * smoothstep(4.4, 2.8, stations) * smoothstep(-5.0, 0.0, stage)
-    shifts = (curve - stations for curve in (curves, cut, ridden))
-    complex_tables = (table.astype(np.complex64) for table in (*shifts, _foam(stage, stations) + 1j * thin))
-    return Tables(*complex_tables, singles(ripples - stations))
+    drawn, under_lip, ridden = ((curve - stations).astype(np.complex64) for curve in (curves, cut, ridden))
+    looks = (_foam(stage, stations) + 1j * thin).astype(np.complex64)
+    return Tables(drawn, under_lip, ridden, looks, singles(ripples - stations))
 
 
 def cells(stages: Array, stations: Array) -> tuple[Array, Array, tuple[int, int]]:

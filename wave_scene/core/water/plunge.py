@@ -2,16 +2,22 @@
 
 import math
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
-from ..arrays import GRAVITY, Array, singles, smoothstep
+from ..arrays import GRAVITY, Array, Bilinear, singles, smoothstep
 from . import breaker
 from .rays import BREAKER_INDEX, HEIGHT_LADDER, REARING
 from .shore import LEAST_DEPTH
-from .sites import Sites
+from .sites import Sites, lumps_at
 from .spectrum import SeaState
-from .trains import trains_of
+from .swell import Swell
+from .trains import mean_over, trains_of
+from .wash import swash_depth
+from .waveform import waveforms
+
+Section = Literal["drawn", "under_lip", "ridden"]
 
 # Iribarren numbers between which spilling turns to plunging, and plunging to surging (Battjes 1974).
 _PLUNGING, _SURGING = (0.38, 0.62), (2.9, 3.7)
@@ -24,80 +30,165 @@ _LEAST_HEIGHT = 0.3
 _DEPTH_POWER = 0.8
 # A lip shows from the first number of cells in its height, and in full from the second.
 _CELLS_IN_HEIGHT = (1.1, 2.2)
+# In turns from its crest: a section is whole within the first, and ends before the next wave's begins.
+_SECTION_TURNS = (0.3, 0.42)
+# The beats by which parts of a lip lead or lag, and the metres after which they repeat.
+_FRAYING, _FRAYING_TILE = 0.085, 31.0
+# Likewise for longer stretches of a breaker, and how much those differ in height.
+_STRETCHES, _STRETCH_TILE, _UNEVENNESS = 0.16, 190.0, 0.03
+_FRAYED_FOAM = 0.45
 
 
-def breaker_height(height: Array, depth: Array) -> Array:
+def _breaker_height(height: Array, depth: Array) -> Array:
     """At breaking, of a wave that linear theory makes `height` high at `depth`."""
     limit = BREAKER_INDEX * np.maximum(depth, LEAST_DEPTH)
-    found: Array = limit * (REARING * height / limit) ** _DEPTH_POWER
-    return found
+    return limit * np.exp(np.log(REARING * height / limit + 1e-9) * _DEPTH_POWER)
 
 
 @dataclass
 class Crests:
-    """The wave that is nearest to each point: its height at breaking, and how much it plunges, from 0 to 1.
+    """The wave that is nearest to each of some `points`, and the seconds since it broke as it passes them.
 
-    `stages` is how far it has got, or had got, as its crest passes the point.
+    `plunging` is from 0 to 1, and `heights` are at breaking.
     """
 
+    points: Array
     heights: Array
     plunging: Array
-    stages: Array
+    seconds: Array
 
     @property
     def beats(self) -> Array:
         return np.sqrt(self.heights * np.float32(1 / GRAVITY))
 
 
-class Plunge:
-    """`points` are those of the sites' `near` ones where any wave of this sea may throw a lip."""
+@dataclass
+class Curl:
+    """What takes a `share` of the place of the plain wave at some `points`."""
 
-    def __init__(self, sites: Sites, state: SeaState, gain: Array) -> None:
+    points: Array
+    share: Array
+    ahead: Array
+    rise: Array
+    lumpiness: Array
+    """The height that scales the lumps of white water."""
+    foam: Array
+    looks: Array
+    """(points, 3): how far the ripples slip along X and Y, and how thin the water is."""
+
+
+class Plunge:
+    """`points` are those of the sites' `near` ones where a wave of this sea may throw a lip.
+
+    `gain` and `highest` are at the `near` points: that of `Refraction`, and the highest wave's height.
+    """
+
+    def __init__(self, sites: Sites, state: SeaState, gain: Array, highest: Array) -> None:
         self.points = np.zeros(0, np.intp)
         if state.significant_height < _LEAST_HEIGHT:
             return
         low, high = (math.log(share * state.significant_height, HEIGHT_LADDER) for share in _SET_HEIGHTS)
         self._rungs = rungs = range(math.floor(low), math.ceil(high) + 1)
-        trains, table = trains_of(state), np.complex64(0)
-        for train, share in trains.items():
-            chosen, times = sites.breaking_times(train, rungs)
-            table = table + times * (share / sum(trains.values()))
-        heights = singles(HEIGHT_LADDER ** np.array(rungs))[:, None]
-        depth, gain = sites.depth[sites.near[chosen]], gain[chosen]
-        at_breaking = breaker_height(heights * gain, depth)
+        chosen = sites.breaking_times(next(iter(trains_of(state))), rungs)[0]
+        table = mean_over(state, lambda train: sites.breaking_times(train, rungs)[1])
+        depth, gain, highest = sites.depth[sites.near[chosen]], gain[chosen], highest[chosen]
+        self._swash_depth = swash_depth(state)
+        self._depth, self._gain, self._table = depth, gain, table
 
-        # The slope is that between where one height breaks and where the next does.
-        apart = np.maximum(np.diff(table.real, axis=0), 1e-3)
-        fall = np.sqrt(at_breaking * (1 / (BREAKER_INDEX * GRAVITY))) * (
-            _DEPTH_POWER * math.log(HEIGHT_LADDER)
+        # A vertex is in the section while a crest is within its reach.
+        beats = np.sqrt(_breaker_height(highest, depth) / GRAVITY)
+        is_reached = self._on_ladder(highest, np.arange(len(chosen))).real > beats * (
+            breaker.FIRST_STAGE - breaker.REACH
         )
-        wavelength = sum(train.wavelength * share for train, share in trains.items()) / sum(trains.values())
-        steepness = fall * np.sqrt(wavelength / heights) * _MOST_BIAS**state.breaker_type
+        is_reached &= depth >= swash_depth(state)
+        kept = np.flatnonzero(is_reached & (table[0].real < beats * (breaker.LAST_STAGE + breaker.REACH)))
+        table, depth, gain = table.take(kept, 1), depth[kept], gain[kept]
+        plunging = self._plunging(table, depth, gain, state)
+        some = np.flatnonzero(plunging.max(axis=0) > 0)
+        self.points, self._depth, self._gain = chosen[kept[some]], depth[some], gain[some]
+        self._table = (table.real + 1j * plunging).astype(np.complex64).take(some, 1)
+        self._spacing = None if sites.spacing is None else sites.spacing[self.points]
+        self._places = singles([sites.x[self.points], sites.y[self.points]])
+
+    def _plunging(self, table: Array, depth: Array, gain: Array, state: SeaState) -> Array:
+        """For each rung. The bed's slope is that between where one height breaks and where the next does."""
+        heights = singles(HEIGHT_LADDER ** np.array(self._rungs))[:, None]
+        apart = np.maximum(np.diff(table.real, axis=0), 1e-3)
+        fall = np.sqrt(_breaker_height(heights * gain, depth) * (1 / (BREAKER_INDEX * GRAVITY)))
+        wavelength = mean_over(state, lambda train: train.wavelength)
+        bias = _DEPTH_POWER * math.log(HEIGHT_LADDER) * _MOST_BIAS**state.breaker_type
+        steepness = fall * np.sqrt(wavelength / heights) * bias
         behind, ahead = steepness / np.vstack([apart, apart[-1:]]), steepness / np.vstack([apart[:1], apart])
         # A wave surges only if the bed goes on rising. At the edge of a reef it plunges.
-        plunging = table.imag * smoothstep(*_PLUNGING, behind) * smoothstep(*_SURGING[::-1], np.minimum(ahead, behind))
+        surging = smoothstep(*_SURGING, np.minimum(ahead, behind))
+        found: Array = table.imag * smoothstep(*_PLUNGING, behind) * (1 - surging)
+        return found
 
-        # A vertex is in the section while the crest is within its reach.
-        span = np.sqrt(at_breaking / GRAVITY) * (breaker.LAST_STAGE + breaker.REACH)
-        is_met = ((table.real - span).min(axis=0) < 0) & ((table.real + span).max(axis=0) > 0)
-        kept = np.flatnonzero(is_met & (plunging.max(axis=0) > 0))
-        self.points, self.depth, self._gain = chosen[kept], depth[kept], gain[kept]
-        self._table = (table.real + 1j * plunging).astype(np.complex64).take(kept, axis=1)
-        self._spacing = None if sites.spacing is None else sites.spacing[self.points]
-
-    def crests(self, heights: Array, some: Array) -> Crests:
-        """At `some` of the points, for waves that linear theory makes `heights` high there."""
+    def _on_ladder(self, heights: Array, some: Array) -> Array:
         place = np.log(heights / self._gain[some] + 1e-9) * (1 / math.log(HEIGHT_LADDER)) - self._rungs[0]
-        is_high_enough = np.clip(place + 1, 0, 1)
-        place = np.clip(place, 0, len(self._rungs) - 1.001)
-        rung = np.floor(place)
-        slots = rung.astype(np.intp) * len(self.points) + some
+        held = np.minimum(np.maximum(place, 0), len(self._rungs) - 1.001)
+        rung, count = np.floor(held), self._table.shape[1]
+        slots = rung.astype(np.intp) * count + some
         below = self._table.take(slots)
-        found = below + (self._table.take(slots + len(self.points)) - below) * (place - rung)
-        crests = Crests(
-            breaker_height(heights, self.depth[some]) + 1e-6, found.imag * is_high_enough, found.real
-        )
-        crests.stages = crests.stages / crests.beats
+        found: Array = below + (self._table.take(slots + count) - below) * (held - rung)
+        found.imag *= np.maximum(np.minimum(place, 0) + 1, 0)
+        return found
+
+    def crests(self, swell: Swell, slots: Array, turns: Array, time: float, some: Array) -> Crests:
+        """At `some` of `points`. `slots` is where those are in `swell`, and so are the result's."""
+        points = slots[some]
+        heights = 2 * swell.at_crest(time, points, turns[points])
+        found = self._on_ladder(heights, some)
+        crests = Crests(points, _breaker_height(heights, self._depth[some]) + 1e-6, found.imag, found.real)
         if self._spacing is not None:
-            crests.plunging *= smoothstep(*_CELLS_IN_HEIGHT, crests.heights / self._spacing[some])
+            crests.plunging = crests.plunging * smoothstep(
+                *_CELLS_IN_HEIGHT, crests.heights / self._spacing[some]
+            )
         return crests
+
+    def curl(self, swell: Swell, slots: Array, turns: Array, time: float, section: Section) -> Curl | None:
+        some = np.flatnonzero(np.abs(turns.take(slots)) < _SECTION_TURNS[1])
+        if not len(some):
+            return None
+        crests = self.crests(swell, slots, turns, time, some)
+        turns, wavenumbers = turns[crests.points], swell.wavenumbers[crests.points]
+        stages = (crests.seconds + turns * swell.period) / crests.beats
+        stations = turns * -math.tau / (wavenumbers * crests.heights)
+        is_in = (
+            (np.abs(stations) < breaker.REACH)
+            & (stages > breaker.FIRST_STAGE)
+            & (stages < breaker.LAST_STAGE)
+        )
+        kept = np.flatnonzero(is_in & (crests.plunging > 0))
+        if not len(kept):
+            return None
+        some, points, sizes, stages, stations = (
+            values[kept] for values in (some, crests.points, crests.heights, stages, stations)
+        )
+        share = crests.plunging[kept] * breaker.presence(stages, stations)
+        share *= smoothstep(*_SECTION_TURNS[::-1], np.abs(turns[kept])) * smoothstep(
+            0.0, 0.5, (self._depth[some] - self._swash_depth) / sizes
+        )
+
+        # Noise from where each ray broke is the same above and below the lip, and frays it as one.
+        headings, way = (
+            swell.headings.take(points, 1),
+            crests.seconds[kept] * swell.frequency / wavenumbers[kept],
+        )
+        x, y = self._places.take(some, 1) - headings * way
+        fraying, stretches = lumps_at(x, y, _FRAYING_TILE).real, lumps_at(x, y, _STRETCH_TILE)
+        stages += stretches.real * _STRETCHES
+        stages += fraying * _FRAYING * smoothstep(1.6, 0.0, np.abs(stations)) * smoothstep(-1.0, 1.0, stages)
+
+        tables, sample = breaker.tables(), Bilinear(*breaker.cells(stages, stations))
+        shift, looks = sample(getattr(tables, section)), sample(tables.looks)
+        slip = headings * (sample(tables.slip) * sizes * share)
+        return Curl(
+            points,
+            share,
+            ahead=shift.real * sizes,
+            rise=(shift.imag * (1 + _UNEVENNESS * stretches.imag) + waveforms().trough) * sizes,
+            lumpiness=sizes * smoothstep(*breaker.BURSTING_STAGES, stages),
+            foam=looks.real * (1 + _FRAYED_FOAM * fraying * np.maximum(1 - looks.real, 0)),
+            looks=np.column_stack([*slip, looks.imag * share]),
+        )

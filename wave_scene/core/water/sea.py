@@ -10,11 +10,12 @@ from ..cache import cached
 from ..loops import loop_time
 from . import octaves, storm, whitecaps
 from .layout import Layout
+from .plunge import Section
 from .shelter import Shelter
 from .shore import Shore
 from .sites import Sites, longest_wave
 from .spectrum import SeaState
-from .surf import Section, Surf, surf_at
+from .surf import Surf, surf_at
 
 FAR_FROM_HULLS = 4.0
 # A solid needs no cut in the water, which begins at a distance of 0.
@@ -37,7 +38,7 @@ class Sheet:
     """Where `churn` holds still from frame to frame, a name for its values; `hull_source` likewise."""
     hull_source: str = ""
     curl: Array | None = None
-    """(vertices, 3), as in `Surge`."""
+    """(vertices, 3), as `Curl.looks`."""
 
     @property
     def foam(self) -> Array:
@@ -77,6 +78,11 @@ class Shallows:
     gain: Array
 
     @cached_property
+    def liveliness(self) -> Array:
+        """What is left of the short waves and their whitecaps, which the shallows spare longest."""
+        return np.minimum(2 * self.gain, 1)
+
+    @cached_property
     def gain_xyz(self) -> Array:
         return np.repeat(self.gain, 3).reshape(-1, 3)
 
@@ -92,7 +98,9 @@ class Shallows:
 @cached(3)
 def _layout_sites(layout: Layout, shore: Shore, wavelength: float) -> tuple[Array, Sites]:
     _, vertices = layout.within(shore.centre[None], np.full((1, 2), shore.reach))
-    return vertices, Sites(shore, *layout.rest[vertices, :2].T.copy(), wavelength, layout.spacing(vertices))
+    return vertices, Sites(
+        shore, layout.rest[vertices, 0], layout.rest[vertices, 1], wavelength, layout.spacing(vertices)
+    )
 
 
 @cached(3)
@@ -131,7 +139,16 @@ class Sea:
 
     @cached_property
     def tiles(self) -> Array:
-        return octaves.displacement_tiles(self.state, self.time)
+        tiles = octaves.displacement_tiles(self.state, self.time)
+        # This octave repeats as the foam does.
+        level = whitecaps.LEVEL + 1
+        if self.state.fury and level < tiles.shape[1]:
+            storm.heap(tiles[:, level], self._foam[::2, ::2], self.state)
+        return tiles
+
+    @cached_property
+    def _foam(self) -> Array:
+        return whitecaps.foam_tile(self.state, self.time)
 
     @cached_property
     def earlier_heights(self) -> Array:
@@ -146,7 +163,7 @@ class Sea:
         return shares
 
     def sheet(self, layout: Layout) -> Sheet:
-        positions, foam = layout.displace(self.tiles, whitecaps.foam_tile(self.state, self.time))
+        positions, foam = layout.displace(self.tiles, self._foam)
         whitecaps.gather_on_crests(foam, positions[:, 2], self.state)
         storm.topple(positions, self.state)
         sheet = Sheet(positions, np.clip(foam, 0, 1, out=foam))
@@ -155,12 +172,12 @@ class Sea:
             surge = near.surf.at(self.time)
             positions *= near.gain_xyz
             np.add.at(positions.ravel(), near.active_xyz, surge.displacement.ravel())
-            foam *= near.gain
+            foam *= near.liveliness
             sheet.churn = np.zeros_like(foam)
             sheet.churn[near.active[: len(surge.foam)]] = np.minimum(surge.foam, 1)
-            if len(surge.curled):
+            if surge.curl:
                 sheet.curl = np.zeros_like(positions)
-                sheet.curl[near.active[surge.curled]] = surge.curl
+                sheet.curl[near.active[surge.curl.points]] = surge.curl.looks
         if self.shelters:
             vertices, gains = lee(layout, self.shelters)
             for axis in range(3):
@@ -201,7 +218,7 @@ class Sea:
         rest, headings = target.copy(), np.zeros_like(target)
         surf, steps = self.surf(*target.T), _INVERSION_STEPS
         if surf and len(surf.shallow):
-            headings[surf.shallow], steps = surf.headings.T[: len(surf.shallow)], _BISECTIONS
+            headings[surf.shallow], steps = surf.swell.headings.T[: len(surf.shallow)], _BISECTIONS
         stride = _FURTHEST_GATHERED * self.state.significant_height
         for _ in range(steps):
             miss = target - self.parcels(*rest.T)[:, :2]

@@ -142,7 +142,7 @@ class WaterSettings(ClassicWaterSettings):
 
     breaker_type: float = setting(
         0.0,
-        "At 0 the bed's slope decides. Below, waves spill; above, they plunge on gentler beds and surge on steep ones",
+        "At 0 the bed's slope decides. Lower makes waves spill; higher makes them plunge, and then surge",
         min=-1.0,
         max=1.0,
         is_late=True,

@@ -5,12 +5,14 @@ Tiles are fixed in the world, and overlap. So the surf does not depend on where 
 
 import math
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Array, Bilinear, singles, slope_limited, smoothstep
 from ..cache import Memo, cached
+from ..terrain.rasters import blurred
 from .bed import Bed
 
 LEAST_DEPTH = 0.25
@@ -28,11 +30,12 @@ _STRIDE, _OVERLAP, _HALF_BLEND = 128, 28, 14
 _FELT_DEPTH = 20.0
 # A mesh whose cells are this many of a tile's does not read it; and from here on it reads no coarser grid.
 _UNREAD, _READ_ALONE = 1.35, 0.7
+_FAR_OFFING = 100.0
 _TILES_KEPT, _FIELDS_KEPT = 48, 40
 
 
 class Grid:
-    """Depths on a square whose first sample is at `corner`. A tile has the grid that it refines as `parent`."""
+    """Depths on a square whose first sample is at `corner`. A tile refines its `parent`."""
 
     def __init__(self, shore: "Shore", corner: Array, cell: float, cells: int, parent: "Grid | None") -> None:
         self.corner, self.cell, self.parent = corner, cell, parent
@@ -41,7 +44,7 @@ class Grid:
         x, y = self.places()
         known = shore.level - shore.bed.height_at(x, y)
         beyond = parent.sampler(x, y)(parent.depth) if parent else self._beyond(known)
-        self.depth = singles(np.where(np.isnan(known), beyond, known))
+        self.depth: Array = singles(np.where(np.isnan(known), beyond, known))
         self.fields: Memo[Any] = Memo(_FIELDS_KEPT)
 
     def _beyond(self, known: Array) -> Array:
@@ -54,6 +57,13 @@ class Grid:
     @property
     def wet_depth(self) -> Array:
         return np.clip(self.depth, LEAST_DEPTH, max(self.open_depth, LEAST_DEPTH))
+
+    @cached_property
+    def offing(self) -> Array:
+        """The metres to the nearest land, roughly."""
+        return singles(
+            blurred(slope_limited(np.where(self.depth > 0, _FAR_OFFING, 0.0), self.cell, self.cell))
+        )
 
     def places(self) -> list[Array]:
         return list(np.meshgrid(*(start + self.cell * np.arange(self.shape[0]) for start in self.corner)))
@@ -174,10 +184,9 @@ class Reading:
         if self._only:
             grid, sample = self._only
             return np.array([sample(layer) for layer in field(grid)])
-        total = None
-        for grid, points, weights, sample in self._parts:
-            layers = field(grid)
-            total = np.zeros((len(layers), self._count), layers.dtype) if total is None else total
+        stacks = [field(grid) for grid, *_ in self._parts]
+        total = np.zeros((len(stacks[0]), self._count), stacks[0].dtype)
+        for layers, (_, points, weights, sample) in zip(stacks, self._parts, strict=True):
             for sums, layer in zip(total, layers, strict=True):
                 sums[points] += sample(layer) * weights
         return total

@@ -22,7 +22,8 @@ DEEP, _HIGHEST_LAND = 0.3, 2.5
 _CURLING_DEPTH = 6.0
 _NOISE_CELLS = 128
 # The metres after which fine lumps, broad ones and patches repeat. Each has from 10 to 22 in that way.
-LUMP_TILES = (23.0, 97.0, 431.0)
+_LUMP_TILES = (23.0, 97.0, 431.0)
+_CELLS_IN_LUMP_TILE = (22.0, 70.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,13 @@ class Arrival:
     wave_vectors: Array
     phasors: Array
     """(2 × bands, points): each band's real and imaginary part, for an amplitude of 1 in open water."""
+
+    @cached_property
+    def most(self) -> Array:
+        """The sum of the bands' amplitudes."""
+        squares = self.phasors * self.phasors
+        found: Array = np.sqrt(squares[::2] + squares[1::2]).sum(axis=0)
+        return found
 
 
 @cached(1)
@@ -50,7 +58,7 @@ def lumps_at(x: Array, y: Array, metres: float) -> Array:
 
 
 class Sites:
-    """`spacing` is a mesh's there. Waves up to `wavelength` long feel the bed at the points that are `near`."""
+    """`spacing` is a mesh's there. Waves up to `wavelength` long feel the bed at the `near` points."""
 
     def __init__(
         self, shore: Shore, x: Array, y: Array, wavelength: float, spacing: Array | None = None
@@ -68,6 +76,12 @@ class Sites:
     @cached_property
     def _reading(self) -> Reading:
         return Reading(self.shore, self.x, self.y, self.spacing)
+
+    @cached_property
+    def offing(self) -> Array:
+        """At the `near` points."""
+        found: Array = self._reading(lambda grid: grid.offing[None])[0]
+        return found
 
     def exposure(self, train: Train) -> Array:
         """At every point."""
@@ -124,10 +138,16 @@ class Sites:
         found: tuple[Array, Array] = self._memo.get(("breaking", train, rungs), read)
         return found
 
-    @cached_property
-    def lumps(self) -> Array:
-        """(3, near) of `lumps_at`: fine, broad and patches."""
-        return np.array([lumps_at(self.x, self.y, metres) for metres in LUMP_TILES])
+    def lumps(self, chosen: Array) -> Array:
+        """(3, chosen) of `lumps_at`: fine, broad and patches. Each is 0 where a mesh is too coarse for it."""
+        found = np.zeros((len(_LUMP_TILES), len(chosen)), np.complex64)
+        for lumps, metres in zip(found, _LUMP_TILES, strict=True):
+            shown = np.ones(len(chosen), np.float32)
+            if self.spacing is not None:
+                shown = smoothstep(*_CELLS_IN_LUMP_TILE, metres / self.spacing[chosen])
+            some = np.flatnonzero(shown)
+            lumps[some] = lumps_at(self.x[chosen[some]], self.y[chosen[some]], metres) * shown[some]
+        return found
 
 
 def _bands(phase: Array, crest: Array, train: Train) -> Array:

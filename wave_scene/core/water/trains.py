@@ -1,7 +1,9 @@
 """The regular waves that stand in for the spectrum in shallow water."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from ..arrays import GRAVITY, smoothstep
 from ..cache import cached
@@ -55,3 +57,11 @@ def trains_of(state: SeaState) -> dict[Train, float]:
     for direction, weight in state.headings(0.0):
         add(state.swell_period, direction + state.swell_angle, (1 - of_wind) * weight**2 / 2)
     return found
+
+
+def mean_over(state: SeaState, value_of: Callable[[Train], Any]) -> Any:
+    """By the trains' shares."""
+    trains = trains_of(state)
+    if len(trains) == 1:
+        return value_of(*trains)
+    return sum(value_of(train) * (share / sum(trains.values())) for train, share in trains.items())

@@ -3,12 +3,15 @@
 import numpy as np
 
 from ..arrays import Array, smoothstep
+from .froth import drifting
 from .spectrum import SeaState
 
 # The sheet's thickness over how much higher its edge is, and in metres the film's.
 _SHEET, _FILM = 0.3, 0.012
 # How far its lobes stray, as shares of the run-up: fine ones and broad ones.
-_LOBES = (0.03, 0.085)
+_LOBES = (0.03, 0.085, 0.0)
+# In turns: the wash begins with the foot of the bore.
+_LEAD = 0.06
 _FILM_FOAM, _EDGE_FOAM = 0.3, 0.95
 
 
@@ -25,17 +28,18 @@ def swash_depth(state: SeaState) -> float:
 class Wash:
     """At points of some `depth`. `resolved` is 0 where a mesh is too coarse to show it move."""
 
-    def __init__(self, state: SeaState, depth: Array, exposure: Array, resolved: Array) -> None:
+    def __init__(self, state: SeaState, depth: Array, exposure: Array, resolved: Array, lumps: Array) -> None:
+        self._lobes = drifting(lumps, _LOBES, state)
         self._bed, self._floor = -depth, np.maximum(-depth, 0)
         self._share = smoothstep(swash_depth(state), 0.0, depth)
         self._reach, self._resolved = np.float32(run_up(state)) * exposure, resolved
 
-    def add(self, turns: Array, strength: Array, lumps: list[Array], height: Array, foam: Array) -> None:
-        """`turns` are since the front arrived, and `strength` is about 1 for the highest wave of a set."""
-        age = turns - np.floor(turns)
+    def add(self, time: float, turns: Array, strength: Array, height: Array, foam: Array) -> None:
+        """`turns` are since the crest passed, and `strength` is 1 for the highest wave of a set."""
+        age = turns + _LEAD
+        age -= np.floor(age)
         trail, rush = 1 - age, smoothstep(0.0, 0.09, age)
-        lobes = _LOBES[0] * lumps[0] + _LOBES[1] * lumps[1]
-        highest = self._reach * np.minimum(0.45 + 0.45 * strength + lobes, 1)
+        highest = self._reach * np.minimum(0.45 + 0.5 * strength + self._lobes.at(time), 1)
         front = highest * (0.45 + (rush * trail * trail * 1.2 - 0.45) * self._resolved)
         # Sand holds water long after the sheet has gone.
         mark = highest * (0.5 + 0.5 * rush * trail) * self._resolved

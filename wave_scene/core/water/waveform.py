@@ -23,7 +23,7 @@ LACE = 0.27
 
 @dataclass(frozen=True, eq=False)
 class Waveforms:
-    """`peaked` and `bore` are complex: the shift ahead, and the height."""
+    """`peaked` and `bore` have two rows: the shift ahead, and the height. Foam is what is over `LACE`."""
 
     peaked: Array
     bore: Array
@@ -38,13 +38,13 @@ def _with_sway(heights: Array) -> Array:
     heights = (heights - heights.mean()) / np.ptp(heights)
     sway = np.cumsum(heights)
     sway -= sway.mean()
-    return (sway * (_CARRIED / np.abs(sway).max()) + 1j * heights).astype(np.complex64)
+    return singles([sway * (_CARRIED / np.abs(sway).max()), heights])
 
 
 def _foam(turns: Array, front: float) -> Array:
     age = (turns + 0.6 * _BORE_FRONT + front / 2) % 1
     trail = 0.52 * np.exp(-((age / (0.1 + front)) ** 2)) + 0.45 * (1 - age) ** 2.5
-    return singles(LACE + smoothstep(0.0, front, age) * trail)
+    return singles(smoothstep(0.0, front, age) * trail)
 
 
 @cached(1)
@@ -55,7 +55,7 @@ def waveforms() -> Waveforms:
     age = (turns + _BORE_FRONT) % 1
     back = np.exp(-age / _BORE_BACK) - np.exp(-1 / _BORE_BACK)
     bore = _with_sway(smoothstep(0.0, 1.15 * _BORE_FRONT, age) * back)
-    return Waveforms(peaked, bore, _foam(turns, 0.035), _foam(turns, 0.25), float(peaked.imag.min()))
+    return Waveforms(peaked, bore, _foam(turns, 0.035), _foam(turns, 0.25), float(peaked[1].min()))
 
 
 def entries(turns: Array) -> Array:

@@ -4,7 +4,6 @@ Spots that are fixed in the world each throw a jet as a crest passes. They are c
 """
 
 import cmath
-import math
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -33,7 +32,7 @@ _VEIL, _FRINGE, _BURST, _BORE = 0.22, 0.45, 4.2, 0.9
 _SPILLING_VEIL = 0.2
 # A bore's front is this many seconds ahead of its crest.
 _BORE_LEAD = 0.3
-_SHARE_OF_PERIOD = 0.38
+_SHARE_OF_PERIOD, _LONGEST_SECONDS = 0.38, 3.0
 # In m/s against the waves: a wind that begins to lift a veil, and one that lifts it in full.
 _OFFSHORE_WINDS = (1.0, 9.0)
 
@@ -135,7 +134,7 @@ class _Thrower:
             "carried": some.headings * some.speeds,
         }
 
-    def _on_section(self, some: _Swept, spot: Any) -> dict[str, Array]:
+    def _on_section(self, some: _Swept, spot: Any) -> dict[str, Any]:
         """`spot` is X + iZ in the breaker's section."""
         return {
             "roots": some.places + some.headings * some.sizes * spot.real,
@@ -215,9 +214,11 @@ def from_breakers(sea: Sea, viewer: tuple[float, float]) -> list[Jets]:
     spots = _spots(sea.shore, state, round(viewer[0] / _STRIDE), round(viewer[1] / _STRIDE))
     if not len(spots.keys):
         return []
-    surf, passage = spots.surf, spots.surf.passage(sea.time)
-    crests, longest = passage.crests, _SHARE_OF_PERIOD * math.tau / surf.frequency
-    is_breaking = (passage.white > 0) | (crests.plunging > 0) & (crests.stages > -2)
+    swell = spots.surf.swell
+    passage = spots.surf.passage(
+        sea.time, -_BORE_LEAD, longest := min(_SHARE_OF_PERIOD * swell.period, _LONGEST_SECONDS)
+    )
+    is_breaking = (passage.white > 0) | (passage.plunging > 0) & (passage.stages > -2)
     live = np.flatnonzero((passage.ages > -_BORE_LEAD) & (passage.ages < longest) & is_breaking)
     if not len(live):
         return []
@@ -228,9 +229,9 @@ def from_breakers(sea: Sea, viewer: tuple[float, float]) -> list[Jets]:
         _areas(places, spacings, viewer) * sea.exposure(places.real, places.imag) ** 2,
         spots.keys[live],
         spots.chance.take(live, 1),
-        surf.headings[0, live] + 1j * surf.headings[1, live],
-        surf.frequency / surf.wavenumbers[live],
-        *(values[live] for values in (passage.ages, crests.heights, crests.stages, crests.plunging)),
+        swell.headings[0, live] + 1j * swell.headings[1, live],
+        swell.frequency / swell.wavenumbers[live],
+        *(values[live] for values in (passage.ages, passage.sizes, passage.stages, passage.plunging)),
         *(values[live] for values in (passage.white, passage.heights)),
     )
     thrower = _Thrower(swept, sea.level, longest)

@@ -16,7 +16,7 @@ from .jets import Jets
 
 _TUFTS = 8
 # A plume's speed over the root of the wave's height, and a tuft's drops over the area of the wave's face.
-_LEAP, _COVER = 10.0, 1.1
+_LEAP, _COVER = 11.0, 1.8
 _SHARE_OF_PERIOD, _LONGEST_SECONDS = 0.55, 5.0
 # In metres from the viewer: every cliff bursts within the first, and none beyond the second.
 _NEAR, _REACH, _STRIDE = 110.0, 600.0, 100.0
@@ -90,7 +90,7 @@ def from_cliffs(sea: Sea, viewer: tuple[float, float]) -> list[Jets]:
     lateness, luck = uniforms(state.seed, cliffs.keys[reached], 0, 2)
     # Gullies and ledges hold a wave back, each by a little more or less, and some funnel it.
     ages = ages + lasts * (0.3 - 0.35 * lateness**2)
-    heights = heights * cliffs.steepness[reached] * (0.25 + 1.5 * luck**2)
+    heights = heights * cliffs.steepness[reached] * (0.6 + 1.8 * luck**2)
     distances = np.abs(cliffs.places[reached] - complex(*viewer))
     vigour = smoothstep(_LEAST_HEIGHT, _FULL_HEIGHT, heights) * smoothstep(_REACH, 0.7 * _REACH, distances)
     # Further off, fewer and wider plumes do.
@@ -118,7 +118,7 @@ def from_cliffs(sea: Sea, viewer: tuple[float, float]) -> list[Jets]:
         spans=0.4j * out * cell,
         pour=0.6,
         lasts=0.8 * lasts,
-        mist=0.1,
+        mist=0.2,
         fingers=8,
     )
     return [jets]

@@ -1,6 +1,7 @@
 """The tufts of breaking crests in the open sea, and the spindrift that a gale tears from them."""
 
 import cmath
+import math
 
 import numpy as np
 
@@ -27,7 +28,7 @@ _WINDS = (8.0, 22.0)
 # The strongest waves, which give a crest's height.
 _WAVES = 512
 # The area of a tuft's drops in m²: in a gale, what a full storm adds to that, and that of its spindrift.
-_TUFT, _TOPPLING, _SPINDRIFT = 0.6, 2.6, 1.6
+_TUFT, _TOPPLING, _SPINDRIFT = 0.6, 5.0, 5.0
 
 
 @cached(4 * _LAUNCHES)
@@ -86,7 +87,7 @@ def from_crests(sea: Sea, viewer: tuple[float, float]) -> list[Jets]:
     ages, keys, heights = (
         ages[launches.astype(np.intp)],
         keys.astype(np.int64),
-        sea.level + heights * exposure,
+        sea.level + heights * exposure + storm.heap_height(state) / 2,
     )
     length, found = _CREST_LENGTH * (1 + 0.6 * state.fury), []
 
@@ -124,13 +125,13 @@ def from_crests(sea: Sea, viewer: tuple[float, float]) -> list[Jets]:
                 heights=heights[crests] + 0.3,
                 throws=downwind * 0.75 * state.wind_speed,
                 rises=state.wind_speed * (0.14 + 0.2 * upward),
-                amounts=_SPINDRIFT * state.fury * strengths[crests],
+                amounts=_SPINDRIFT * math.sqrt(state.fury) * strengths[crests],
                 spans=0.6j * length * downwind,
                 pour=0.9,
                 lasts=(_LAUNCHES - 1) * interval,
                 carried=6.0 * downwind,
                 scatter=0.1,
-                mist=0.5 * state.fury,
+                mist=0.6 * math.sqrt(state.fury),
                 fingers=5,
             )
         )

@@ -6,10 +6,10 @@ from ..arrays import Array
 from .jets import Clumps
 
 # Drops far finer than a pixel would only cost more, so there fewer and larger ones cover the same area.
-_FINEST_PIXELS = 0.33
+_FINEST_PIXELS, _COARSEST_PIXELS = 0.33, 0.7
 # A typical drop's radius, over that of a large one.
 _TYPICAL = 0.24
-_LEAST_IN_CLUMP, _MOST_IN_CLUMP, MOST = 90, 4000, 2_500_000
+_LEAST_IN_CLUMP, _MOST_IN_CLUMP, MOST = 90, 9000, 2_500_000
 _MOST_PUFFS = 48
 
 
@@ -34,4 +34,5 @@ def drops_in(clumps: Clumps, size: float, pixels: Array) -> tuple[Array, Array]:
     counts = np.minimum(clumps.amounts / (np.pi * radii * radii), _MOST_IN_CLUMP)
     counts *= min(MOST / (float(counts.sum()) + 1), 1.0)
     # A clump at the lens would otherwise be a few balls.
-    return np.minimum(np.sqrt(clumps.amounts / (np.pi * counts + 1e-9)), 3 * radii), counts
+    largest = np.clip(_COARSEST_PIXELS * pixels, 1.3 * radii, 3 * radii)
+    return np.minimum(np.sqrt(clumps.amounts / (np.pi * counts + 1e-9)), largest), counts

@@ -7,7 +7,7 @@ from ...lib import meshes
 FOAM = "foam"
 # World x and y of still water, and the level of detail.
 REST = "wave_rest"
-# Depth, and what the shore leaves of the open sea's waves.
+# Depth, and what the shore leaves of the open sea's short waves.
 SHALLOWS = "wave_shallows"
 # The part of the foam that is not whitecaps.
 CHURN = "wave_churn"

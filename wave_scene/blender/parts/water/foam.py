@@ -15,6 +15,7 @@ _LEAST_WIND, _STREAKING_WIND = 1.0, 11.0
 # In metres: the repeats of the broadest veins, of the billows, and of the froth on them.
 _FROTH_TILES = (47.0, 11.3, 2.3)
 _PATCH_TILE = 83.0
+_VEILING_WINDS, _VEIL = (17.0, 30.0), 0.4
 # Along the wind and across it: the repeats of broad bands of streaks, and of the streaks.
 _BAND_TILE, _STREAK_TILE = (930.0, 140.0, 1.0), (410.0, 31.0, 1.0)
 _BLURRED_DETAIL = (0.5, 3.0)
@@ -54,6 +55,7 @@ def _streaks(graph: Graph) -> None:
     graph.output(
         "Amount", streaks.scaled(wind.remap(_STREAKING_WIND, 23.0), wind.remap(20.0, 32.0, 0.0, 0.25))
     )
+    graph.output("Combing", graph.mix(wind.remap(*FURIOUS_WINDS), 1.0, streaks.scaled(0.6, 0.7)))
 
 
 @node_group("Wave Scene Foam", version=3)
@@ -73,10 +75,12 @@ def foam_cover(graph: Graph) -> None:
     )
     # A long wave's crest gathers foam, and its trough spreads it thin.
     gathering = height.remap(-0.35, 0.3, 0.6, 1.05)
-    amount = (whitecaps * gathering).math("MAXIMUM", graph.attribute(attributes.CHURN)["Fac"])
+    streaks = graph.group(_streaks(), {"Place": place, "Direction": heading, "Wind Speed": wind})
+    amount = (whitecaps * gathering * streaks["Combing"]).math(
+        "MAXIMUM", graph.attribute(attributes.CHURN)["Fac"]
+    )
+    scum = streaks["Amount"] * weight * gain
 
-    scum = graph.group(_streaks(), {"Place": place, "Direction": heading, "Wind Speed": wind}).out * weight
-    scum = scum * gain
     patches = foam_texture(graph, place, _PATCH_TILE).z
     broad, billows, froth = (
         graph.image(texture("froth.png", is_data=True), place / metres)["Color"] for metres in _FROTH_TILES
@@ -95,6 +99,8 @@ def foam_cover(graph: Graph) -> None:
         * broad.z.scaled(1.5, patches.scaled(3.0, -1.05))
     )
     cover = (cover * present.remap(0.02, 0.25)).math("MAXIMUM", pallor.math("MINIMUM", 1.0))
+    # Far off, spindrift is a veil over all the sea.
+    cover = graph.mix(wind.remap(*_VEILING_WINDS) * detail.remap(1.0, 6.0, 0.03, _VEIL), cover, 1.0)
     graph.output("Amount", amount)
     graph.output("Cover", cover)
     graph.output(

@@ -122,7 +122,7 @@ def _shallows(layout: Layout, sea: Sea) -> Array:
     if sea.shore:
         near = shallows(layout, sea.shore, sea.state)
         values[near.vertices, 0] = np.clip(near.surf.depth, -_HIGHEST_LAND, open_depth)
-        values[:, 1] = near.gain
+        values[:, 1] = near.liveliness
     return values
 
 
