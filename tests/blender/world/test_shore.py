@@ -43,12 +43,14 @@ def beach(scene):
 
 def complex_amplitudes(water, x, y):
     """The part of the surface that has the swell's period."""
-    times = np.arange(0, 8 * PERIOD, PERIOD / 4)
+    times = np.arange(0, 8 * PERIOD, PERIOD / 7)
     heights = np.array([water.wave_scene.water_surface(np.stack([x, y], axis=1), time)[0] for time in times])
     return (heights * np.exp(2j * np.pi * times / PERIOD)[:, None]).mean(axis=0)
 
 
 def test_swell_shortens_and_turns_towards_the_beach(beach):
+    # It must not break at any of these depths: a bore is no linear wave.
+    beach.wave_scene.water.swell_height = 0.3
     depths = np.array([12.0, 6.0, 3.0, 2.2])
     offsets = np.array([(-2, 0), (2, 0), (0, -2), (0, 2)])
     x, y = np.broadcast_arrays(-depths[:, None] / SLOPE + offsets[:, 0], offsets[:, 1] + 0.0)
@@ -57,7 +59,6 @@ def test_swell_shortens_and_turns_towards_the_beach(beach):
     assert np.hypot(east, north) == pytest.approx(
         dispersion.wavenumber_at(2 * math.pi / PERIOD, depths), rel=0.1
     )
-    # A 1 m swell breaks at a depth of about 2.2 m.
     assert 5 < math.degrees(math.atan2(north[-1], east[-1])) < 15
 
 
