@@ -5,7 +5,7 @@ import json
 import bpy
 import numpy as np
 import pytest
-from helpers import SMALL, add, appearance
+from helpers import SMALL, add, appearance, attribute
 
 from tools.stored_files import FOLDER, contents
 from wave_scene.blender.engine.problems import problem_of
@@ -16,15 +16,30 @@ from wave_scene.core.settings import BLEND_FORMAT
 FILES = sorted([*FOLDER.glob("*.blend"), *FOLDER.glob("*.json")])
 
 
+def in_the_surf(then, now):
+    """Where the swell feels the island's bed. Its waves there are others, of the same size."""
+    water = bpy.data.objects["Water"]
+    depths = attribute(water, "wave_shallows")[:, 0]
+    is_shallow = depths[:: len(depths) // (len(then) - 1)][: len(then)] < 0.3 * 225
+    np.testing.assert_allclose(now, then, atol=4)
+    assert 8 < (~is_shallow).sum() < len(then)
+    return is_shallow
+
+
 def kept_by_format_4(name, then, found):
-    """It gave a boat under way its trim, its bow wave and whitewater. All else is where it was."""
+    """It gave a boat under way its trim and its bow wave, and made waves break. All else is where it was."""
     points = np.array(then["points"])
-    if name == "Boat":
+    # A preset's sea is endless, and so has surf.
+    has_surf = not found["Water"]["settings"]["water"]["bounded"]
+    is_moved = name == "Boat" or (has_surf and name == "Crate")
+    if is_moved:
         np.testing.assert_allclose(np.mean(found[name]["points"], 0), points.mean(axis=0), atol=1.0)
     if name == "Spray":
         assert np.ptp(found[name]["points"]) > 10
-    is_in_wake = (name == "Water") & (np.abs(points[:, 0] + 5) < 12) & (np.abs(points[:, 1]) < 6)
-    return ~is_in_wake & (name not in ("Boat", "Spray"))
+    is_changed = (name == "Water") & (np.abs(points[:, 0] + 5) < 12) & (np.abs(points[:, 1]) < 6)
+    if name == "Water" and has_surf:
+        is_changed |= in_the_surf(points, np.array(found[name]["points"]))
+    return ~is_changed & (not is_moved and name != "Spray")
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
