@@ -48,10 +48,11 @@ class Bilinear:
         self._first = below.astype(np.intp) * shape[1] + left.astype(np.intp)
         self._right, self._above = singles(column - left), singles(row - below)
 
-    def __call__(self, grid: Array, layer: Any = 0) -> Array:
+    def __call__(self, grid: Array, layer: Any = None) -> Array:
         """`grid` may be a stack of grids, of which `layer` picks one for each point."""
-        first = self._first + layer * (grid.shape[-2] * grid.shape[-1])
-        a, b, c, d = (grid.take(first + step) for step in (0, 1, self._columns, self._columns + 1))
+        first = self._first if layer is None else self._first + layer * (grid.shape[-2] * grid.shape[-1])
+        flat = grid.ravel()
+        a, b, c, d = (flat[step:].take(first) for step in (0, 1, self._columns, self._columns + 1))
         a += (b - a) * self._right
         c += (d - c) * self._right
         return a + (c - a) * self._above

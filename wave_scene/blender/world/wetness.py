@@ -12,6 +12,8 @@ _WATERLINE = Uniform("wave_waterline", level=1, wash=1, has_water=1, is_fresh=1)
 _FADING_BED, DEEPEST_BED = 2.0, 27.0
 # A diver sees it again from this far down.
 _DIVE = 3.0
+# Of what is wet, and of what is sodden.
+_WET_ROUGHNESS = (0.22, 0.05)
 
 
 def set_waterline(obj: Object, level: float | None, wash: float = 0.0, *, is_fresh: bool = False) -> None:
@@ -53,7 +55,7 @@ def wet_band(
     return (height / wash - ragged * 0.8).smooth(0.55, 0.8, 1.0, 0.0) * waterline.has_water, height
 
 
-@node_group("Wave Scene Wetness", version=3)
+@node_group("Wave Scene Wetness", version=4)
 def wetness(graph: Graph) -> None:
     """Inputs and outputs: Color and Roughness. Sea Depth is 0 or less in air and in a lake."""
     color = graph.input("Color", "Color", 0.5)
@@ -64,5 +66,12 @@ def wetness(graph: Graph) -> None:
     darkening = graph.mix(wet, 1.0, height.smooth(-0.5, 0.0, 0.8, 0.5))
     darkening = darkening * bed_in_sight(sea_depth, camera_height(graph, waterline.level))
     graph.output("Color", color * darkening, "Color")
-    graph.output("Roughness", graph.mix(wet * height.smooth(-0.2, 0.0), roughness, 0.22))
+    # Water stands on level sand long after the wash has left it.
+    is_sodden = graph.node("NewGeometry")["True Normal"].z.remap(0.96, 0.99) * (
+        height / waterline.wash
+    ).remap(1.0, 0.6)
+    graph.output(
+        "Roughness",
+        graph.mix(wet * height.smooth(-0.2, 0.0), roughness, graph.mix(is_sodden, *_WET_ROUGHNESS)),
+    )
     graph.output("Sea Depth", sea_depth)

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..arrays import Array, singles, smoothstep
 from ..cache import cached
+from ..terrain.rasters import blurred
 
 FIRST_STAGE, LAST_STAGE = -5.0, 7.0
 # When the lip lands, and how far ahead.
@@ -109,15 +110,15 @@ def _ripple_stations(curve: Array, stations: Array) -> Array:
 def _foam(stage: Array, station: Array) -> Array:
     """The tip frays first, the lip whitens from there back, and all is white once the barrel bursts."""
     behind = np.interp(stage, (-0.8, 0.3, 1.2, 2.0, 3.0, 5.0, 7.0), (0.02, 0.25, 0.55, 1.3, 2.9, 4.6, 6.0))
-    ahead = np.interp(stage, (0.3, 1.8, 2.3, 3.0, 4.5, 7.0), (0.15, 0.4, 1.0, 3.0, 2.6, 1.3))
+    ahead = np.interp(stage, (0.3, 1.8, 2.3, 3.0, 4.5, 7.0), (0.15, 0.4, 1.0, 2.55, 2.3, 1.3))
     on_lip = np.where(
         station < _TIP, smoothstep(-1.5 * behind, 0, station), smoothstep(1.35 * ahead, 0.8 * ahead, station)
     )
     at_landing = (
         smoothstep(1.8, 2.3, stage)
         * smoothstep(4.5, 3.2, stage)
-        * smoothstep(2.9, 3.3, station)
-        * smoothstep(4.2, 3.5, station)
+        * smoothstep(2.8, 3.15, station)
+        * smoothstep(3.65, 3.25, station)
     )
     foam: Array = np.maximum(on_lip * np.interp(stage, (-1.0, 0.4, 2.0), (0, 0.85, 1.15)), at_landing)
     return foam
@@ -131,6 +132,8 @@ def tables() -> Tables:
     cut = np.array([_without_lip(curve) for curve in curves])
     ripples = np.array([_ripple_stations(curve, stations) for curve in curves])
     ridden = np.array([np.interp(stations, *pair) for pair in zip(ripples, cut, strict=True)])
+    # A body has weight, and rounds the corners of that way.
+    ridden = blurred(ridden - stations, 6, _STATIONS // 64) + stations
     stage = stages[:, None]
     thin = 0.28 + 0.3 * smoothstep(0.2, 1.0, curves.imag) + 0.42 * smoothstep(1.4, 0.1, np.abs(stations))
     thin *= smoothstep(-2.6, -0.6, stations) * smoothstep(4.4, 2.8, stations) * smoothstep(-5.0, 0.0, stage)

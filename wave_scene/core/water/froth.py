@@ -15,6 +15,7 @@ from .waveform import LACE, waveforms
 _TUMBLING, _DRIFTING = (4.4, 1.7), 0.23
 # The lumps on white water over the wave's height: fine ones and broad ones. They rise between these foams.
 _LUMPS, _LUMPY_FOAM = (0.13, 0.075), (0.6, 1.05)
+_HIGHEST_LUMP = 0.2
 # By size of lump: the metres by which a front leads or lags, and how far old foam gathers.
 _LOBES, _PATCHES = (0.16, 0.5, 0.0), (0.0, 0.2, 0.28)
 # The loads between which old foam appears.
@@ -60,7 +61,7 @@ class Froth:
         height = state.significant_height
         self.strength = float(smoothstep(0.05, 0.5, height)) * min(state.foam, 1.0)
         # Large breakers leave more foam than can clear before the next.
-        self._lace = LACE * float(0.75 + 0.6 * smoothstep(1.0, 4.8, height))
+        self._lace = LACE * float(0.75 + 0.6 * smoothstep(1.8, 5.5, height))
         self._clearance, self._stirred = clearance, stirred
         self._sharp, self._blurred, self._mean = (
             resolved * sharp,
@@ -89,6 +90,7 @@ class Froth:
         least, most = _LUMPY_FOAM
         points = np.flatnonzero(foam > least)
         fine, broad = (noise.at(time, points) for noise in self._lumps)
-        # Heaps are round, and meet in creases.
-        lumps = _LUMPS[0] * (np.abs(fine) - 0.4) + _LUMPS[1] * broad
+        # Heaps are round, and meet in creases. The highest level off.
+        lumps = np.minimum(_LUMPS[0] * (np.abs(fine) - 0.8) + _LUMPS[1] * broad, _HIGHEST_LUMP)
+        lumps -= np.maximum(lumps, 0) ** 2 * (0.5 / _HIGHEST_LUMP)
         rise[points] += lumps * heights[points] * np.minimum((foam[points] - least) / (most - least), 1)

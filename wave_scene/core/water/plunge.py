@@ -8,8 +8,7 @@ import numpy as np
 
 from ..arrays import GRAVITY, Array, Bilinear, singles, smoothstep
 from . import breaker
-from .rays import BREAKER_INDEX, HEIGHT_LADDER, REARING
-from .shore import LEAST_DEPTH
+from .rays import HEIGHT_LADDER, breaker_height
 from .sites import Sites, lumps_at
 from .spectrum import SeaState
 from .swell import Swell
@@ -19,15 +18,9 @@ from .waveform import waveforms
 
 Section = Literal["drawn", "under_lip", "ridden"]
 
-# Iribarren numbers between which spilling turns to plunging, and plunging to surging (Battjes 1974).
-_PLUNGING, _SURGING = (0.38, 0.62), (2.9, 3.7)
-# What the setting at either end does to that number.
-_MOST_BIAS = 8.0
 # The lowest and highest waves of a set, over the significant height.
-_SET_HEIGHTS = (0.25, 1.35)
+_SET_HEIGHTS = (0.25, 1.4)
 _LEAST_HEIGHT = 0.3
-# In the shallows a wave grows as depth ** −¼, so it breaks at a depth that grows as its height to this power.
-_DEPTH_POWER = 0.8
 # A lip shows from the first number of cells in its height, and in full from the second.
 _CELLS_IN_HEIGHT = (1.1, 2.2)
 # In turns from its crest: a section is whole within the first, and ends before the next wave's begins.
@@ -37,12 +30,8 @@ _FRAYING, _FRAYING_TILE = 0.085, 31.0
 # Likewise for longer stretches of a breaker, and how much those differ in height.
 _STRETCHES, _STRETCH_TILE, _UNEVENNESS = 0.16, 190.0, 0.03
 _FRAYED_FOAM = 0.45
-
-
-def _breaker_height(height: Array, depth: Array) -> Array:
-    """At breaking, of a wave that linear theory makes `height` high at `depth`."""
-    limit = BREAKER_INDEX * np.maximum(depth, LEAST_DEPTH)
-    return limit * np.exp(np.log(REARING * height / limit + 1e-9) * _DEPTH_POWER)
+# Lumps are crowded on a burst barrel, and would be spikes at their full height.
+_LUMPINESS = 0.5
 
 
 @dataclass
@@ -89,40 +78,28 @@ class Plunge:
             return
         low, high = (math.log(share * state.significant_height, HEIGHT_LADDER) for share in _SET_HEIGHTS)
         self._rungs = rungs = range(math.floor(low), math.ceil(high) + 1)
-        chosen = sites.breaking_times(next(iter(trains_of(state))), rungs)[0]
-        table = mean_over(state, lambda train: sites.breaking_times(train, rungs)[1])
+        chosen = sites.ladder(next(iter(trains_of(state))), rungs, state.breaker_type)[0]
+        table = mean_over(state, lambda train: sites.ladder(train, rungs, state.breaker_type)[1])
         depth, gain, highest = sites.depth[sites.near[chosen]], gain[chosen], highest[chosen]
         self._swash_depth = swash_depth(state)
         self._depth, self._gain, self._table = depth, gain, table
 
         # A vertex is in the section while a crest is within its reach.
-        beats = np.sqrt(_breaker_height(highest, depth) / GRAVITY)
+        beats = np.sqrt(breaker_height(highest, depth) / GRAVITY)
         is_reached = self._on_ladder(highest, np.arange(len(chosen))).real > beats * (
             breaker.FIRST_STAGE - breaker.REACH
         )
         is_reached &= depth >= swash_depth(state)
         kept = np.flatnonzero(is_reached & (table[0].real < beats * (breaker.LAST_STAGE + breaker.REACH)))
-        table, depth, gain = table.take(kept, 1), depth[kept], gain[kept]
-        plunging = self._plunging(table, depth, gain, state)
-        some = np.flatnonzero(plunging.max(axis=0) > 0)
-        self.points, self._depth, self._gain = chosen[kept[some]], depth[some], gain[some]
-        self._table = (table.real + 1j * plunging).astype(np.complex64).take(some, 1)
+        kept = kept[table.imag.max(axis=0)[kept] > 0]
+        self.points, self._depth, self._gain, self._table = (
+            chosen[kept],
+            depth[kept],
+            gain[kept],
+            table.take(kept, 1),
+        )
         self._spacing = None if sites.spacing is None else sites.spacing[self.points]
         self._places = singles([sites.x[self.points], sites.y[self.points]])
-
-    def _plunging(self, table: Array, depth: Array, gain: Array, state: SeaState) -> Array:
-        """For each rung. The bed's slope is that between where one height breaks and where the next does."""
-        heights = singles(HEIGHT_LADDER ** np.array(self._rungs))[:, None]
-        apart = np.maximum(np.diff(table.real, axis=0), 1e-3)
-        fall = np.sqrt(_breaker_height(heights * gain, depth) * (1 / (BREAKER_INDEX * GRAVITY)))
-        wavelength = mean_over(state, lambda train: train.wavelength)
-        bias = _DEPTH_POWER * math.log(HEIGHT_LADDER) * _MOST_BIAS**state.breaker_type
-        steepness = fall * np.sqrt(wavelength / heights) * bias
-        behind, ahead = steepness / np.vstack([apart, apart[-1:]]), steepness / np.vstack([apart[:1], apart])
-        # A wave surges only if the bed goes on rising. At the edge of a reef it plunges.
-        surging = smoothstep(*_SURGING, np.minimum(ahead, behind))
-        found: Array = table.imag * smoothstep(*_PLUNGING, behind) * (1 - surging)
-        return found
 
     def _on_ladder(self, heights: Array, some: Array) -> Array:
         place = np.log(heights / self._gain[some] + 1e-9) * (1 / math.log(HEIGHT_LADDER)) - self._rungs[0]
@@ -139,7 +116,7 @@ class Plunge:
         points = slots[some]
         heights = 2 * swell.at_crest(time, points, turns[points])
         found = self._on_ladder(heights, some)
-        crests = Crests(points, _breaker_height(heights, self._depth[some]) + 1e-6, found.imag, found.real)
+        crests = Crests(points, breaker_height(heights, self._depth[some]) + 1e-6, found.imag, found.real)
         if self._spacing is not None:
             crests.plunging = crests.plunging * smoothstep(
                 *_CELLS_IN_HEIGHT, crests.heights / self._spacing[some]
@@ -178,17 +155,25 @@ class Plunge:
         x, y = self._places.take(some, 1) - headings * way
         fraying, stretches = lumps_at(x, y, _FRAYING_TILE).real, lumps_at(x, y, _STRETCH_TILE)
         stages += stretches.real * _STRETCHES
-        stages += fraying * _FRAYING * smoothstep(1.6, 0.0, np.abs(stations)) * smoothstep(-1.0, 1.0, stages)
+        stages += (
+            fraying
+            * (_FRAYING * (section != "ridden"))
+            * smoothstep(1.6, 0.0, np.abs(stations))
+            * smoothstep(-1.0, 1.0, stages)
+        )
 
         tables, sample = breaker.tables(), Bilinear(*breaker.cells(stages, stations))
         shift, looks = sample(getattr(tables, section)), sample(tables.looks)
+        foam = looks.real * (1 + _FRAYED_FOAM * fraying * np.maximum(1 - looks.real, 0))
+        # Where a lip is only half thrown, the water that it would land on is still far ahead.
+        foam *= 1 + (share * share * share - 1) * smoothstep(1.0, 2.5, stations)
         slip = headings * (sample(tables.slip) * sizes * share)
         return Curl(
             points,
             share,
             ahead=shift.real * sizes,
             rise=(shift.imag * (1 + _UNEVENNESS * stretches.imag) + waveforms().trough) * sizes,
-            lumpiness=sizes * smoothstep(*breaker.BURSTING_STAGES, stages),
-            foam=looks.real * (1 + _FRAYED_FOAM * fraying * np.maximum(1 - looks.real, 0)),
+            lumpiness=_LUMPINESS * sizes * smoothstep(*breaker.BURSTING_STAGES, stages),
+            foam=foam,
             looks=np.column_stack([*slip, looks.imag * share]),
         )

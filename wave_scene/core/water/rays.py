@@ -3,16 +3,17 @@
 Each cell knows where its ray is after 1, 2, 4 … steps, so a few passes cover a long way.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, Bilinear, singles, smoothstep
+from ..arrays import GRAVITY, Array, Bilinear, singles, smoothstep
 from ..cache import cached
 from ..terrain.rasters import blurred
 from .dispersion import wavenumber_at
 from .refraction import Refraction, refraction
-from .shore import Grid
+from .shore import LEAST_DEPTH, Grid
 from .trains import Train
 
 # A wave breaks when its height is this share of the depth (McCowan 1894).
@@ -21,6 +22,12 @@ BREAKER_INDEX = 0.78
 REARING = 1.2
 # The heights in open water for which breaking is worked out are powers of this, in metres.
 HEIGHT_LADDER = 1.3
+# In the shallows a wave grows as depth ** −¼, so it breaks at a depth that grows as its height to this power.
+_DEPTH_POWER = 0.8
+# Iribarren numbers between which spilling turns to plunging, and plunging to surging (Battjes 1974).
+_PLUNGING, _SURGING = (0.38, 0.62), (2.9, 3.7)
+# What the setting at either end does to that number.
+_MOST_BIAS = 8.0
 _DOUBLINGS = 6
 _SHORTEST_STEP = 2.5
 # Behind a shoal, waves regain their height as if the bed fell this steeply.
@@ -69,7 +76,7 @@ def clearance(grid: Grid, train: Train) -> Array:
     return found
 
 
-def breaking_times(grid: Grid, train: Train, rung: int) -> Array:
+def _breaking_times(grid: Grid, train: Train, rung: int) -> Array:
     """For a wave `HEIGHT_LADDER ** rung` high in open water, as it passes each cell.
 
     The real part is the seconds since it broke, which are negative before it does. The imaginary part is 1
@@ -99,4 +106,33 @@ def breaking_times(grid: Grid, train: Train, rung: int) -> Array:
         return (times + 1j * blurred(is_clean, 2)).astype(np.complex64)
 
     found: Array = grid.fields.get(("breaking", train, rung), trace)
+    return found
+
+
+def breaker_height(height: Array, depth: Array) -> Array:
+    """At breaking, of a wave that linear theory makes `height` high at `depth`."""
+    limit = BREAKER_INDEX * np.maximum(depth, LEAST_DEPTH)
+    return limit * np.exp(np.log(REARING * height / limit + 1e-9) * _DEPTH_POWER)
+
+
+def ladder(grid: Grid, train: Train, rungs: range, breaker_type: float) -> Array:
+    """(rungs, y, x): the seconds since each wave broke, and as the imaginary part how much it plunges.
+
+    The bed's slope is that between where one height breaks and where the next does.
+    """
+
+    def classify() -> Array:
+        table = np.stack([_breaking_times(grid, train, rung) for rung in rungs])
+        heights = singles(HEIGHT_LADDER ** np.array(rungs))[:, None, None]
+        depths = breaker_height(heights * refraction(grid, train).gain, grid.wet_depth) / BREAKER_INDEX
+        # The fall in depth from one break to the next, over the wave's speed.
+        fall = np.sqrt(depths / GRAVITY) * (_DEPTH_POWER * math.log(HEIGHT_LADDER))
+        apart = np.maximum(np.diff(table.real, axis=0), 1e-3)
+        per_slope = np.sqrt(train.wavelength / heights) * _MOST_BIAS**breaker_type
+        table.imag *= smoothstep(*_PLUNGING, fall / np.vstack([apart, apart[-1:]]) * per_slope)
+        # A wave surges only if the bed goes on rising to the land. At the edge of a reef it plunges.
+        table.imag *= 1 - smoothstep(*_SURGING, grid.wet_depth / (grid.offing + 1e-3) * per_slope)
+        return table
+
+    found: Array = grid.fields.get(("ladder", train, rungs, breaker_type), classify)
     return found

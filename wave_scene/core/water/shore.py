@@ -31,7 +31,7 @@ _FELT_DEPTH = 20.0
 # A mesh whose cells are this many of a tile's does not read it; and from here on it reads no coarser grid.
 _UNREAD, _READ_ALONE = 1.35, 0.7
 _FAR_OFFING = 100.0
-_TILES_KEPT, _FIELDS_KEPT = 48, 40
+_TILES_KEPT, _FIELDS_KEPT = 48, 28
 
 
 class Grid:
@@ -61,9 +61,9 @@ class Grid:
     @cached_property
     def offing(self) -> Array:
         """The metres to the nearest land, roughly."""
-        return singles(
-            blurred(slope_limited(np.where(self.depth > 0, _FAR_OFFING, 0.0), self.cell, self.cell))
-        )
+        to_cells = slope_limited(np.where(self.depth > 0, _FAR_OFFING, 0.0), self.cell, self.cell)
+        # The waterline is somewhere in the last step.
+        return singles(blurred(np.maximum(to_cells - self.cell / 2, 0)))
 
     def places(self) -> list[Array]:
         return list(np.meshgrid(*(start + self.cell * np.arange(self.shape[0]) for start in self.corner)))

@@ -19,7 +19,7 @@ from .trains import BANDS, Train, trains_of
 # No wave feels a bed deeper than this many of its lengths, or land higher than this many metres.
 DEEP, _HIGHEST_LAND = 0.3, 2.5
 # In heights of a wave: from a sudden shelf, its back reaches out over this depth.
-_CURLING_DEPTH = 6.0
+_CURLING_DEPTH = 4.5
 _NOISE_CELLS = 128
 # The metres after which fine lumps, broad ones and patches repeat. Each has from 10 to 22 in that way.
 _LUMP_TILES = (23.0, 97.0, 431.0)
@@ -117,11 +117,8 @@ class Sites:
         found: Arrival = self._memo.get(("arrival", train), read)
         return found
 
-    def breaking_times(self, train: Train, rungs: range) -> tuple[Array, Array]:
-        """The `near` points at which such waves may curl, and (rungs, those) of `rays.breaking_times`."""
-
-        def layers(grid: Grid) -> Array:
-            return np.stack([rays.breaking_times(grid, train, rung) for rung in rungs])
+    def ladder(self, train: Train, rungs: range, breaker_type: float) -> tuple[Array, Array]:
+        """The `near` points at which such waves may curl, and `rays.ladder` at those."""
 
         def read() -> tuple[Array, Array]:
             highest, depth = rays.HEIGHT_LADDER ** rungs[-1], self.depth[self.near]
@@ -131,11 +128,9 @@ class Sites:
                 return chosen, np.zeros((len(rungs), 0), np.complex64)
             spacing = None if self.spacing is None else self.spacing[chosen]
             reading = Reading(self.shore, self.x[chosen], self.y[chosen], spacing)
-            return chosen, reading(
-                lambda grid: grid.fields.get(("ladder", train, rungs), lambda: layers(grid))
-            )
+            return chosen, reading(lambda grid: rays.ladder(grid, train, rungs, breaker_type))
 
-        found: tuple[Array, Array] = self._memo.get(("breaking", train, rungs), read)
+        found: tuple[Array, Array] = self._memo.get(("ladder", train, rungs, breaker_type), read)
         return found
 
     def lumps(self, chosen: Array) -> Array:

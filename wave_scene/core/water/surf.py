@@ -22,15 +22,21 @@ _SHALLOW = 0.17
 # The share of a wind sea that stays as chop on the trains.
 _CHOP = 0.6
 # Limits over the depth: the chop's significant height, that of enclosed water, and a bore's height.
-_CHOP_HEIGHT, _ENCLOSED_HEIGHT, _BORE_INDEX = 0.17, 0.45, 0.36
+_CHOP_HEIGHT, _ENCLOSED_HEIGHT, _BORE_INDEX = 0.115, 0.45, 0.36
 # What the chop's limit gains with each significant height of depth.
-_CHOP_OFFSHORE = 0.04
+_CHOP_OFFSHORE = 0.035
 # A wave's *load* is its height over that at which it breaks. It peaks, whitens and turns to a bore by these.
-_PEAKING, _WHITENING, _COLLAPSING = (0.25, 1.0), (0.97, 1.12), (1.0, 1.45)
+_PEAKING, _WHITENING, _COLLAPSING = (0.22, 0.85), (0.88, 1.04), (1.0, 1.45)
 # Clearances between which a bore that has crossed a shoal turns back into a smooth wave.
 _REFORMING = (0.5, 0.8)
 # Cells in a wavelength that a mesh needs: for any wave, for the wash to move, and for a sharp crest.
 _RESOLVING, _WASHING, _SHARPENING = (2.0, 4.0), (3.0, 10.0), (7.0, 28.0)
+# The lip or the roller makes up the rest of `REARING`.
+_PLAIN_REARING = 1.1
+# Between these slopes a shore turns the water's run into a rise and fall, but for this share.
+_STEEP_SHORES, _LEAST_SWAY = (0.1, 0.4), 0.2
+# The height of a sine wave with the energy of a peaked one, which a coarse mesh shows in its place.
+_ROUNDED = 0.65
 # In metres above the run-up. Higher land hides the water anyway.
 _DRY_LAND = 1.5
 
@@ -111,7 +117,9 @@ class Surf:
         )
 
         self.swell = swell.Swell(sites, state, order, amplitude[order])
-        self.frequency, self._sway = self.swell.frequency, min(state.choppiness, 1.0)
+        self.frequency = self.swell.frequency
+        is_steep = smoothstep(*_STEEP_SHORES, depth[order] / (sites.offing[order] + 1e-3))
+        self._sway = min(state.choppiness, 1.0) * (1 - (1 - _LEAST_SWAY) * is_steep)
         self._shoaling = np.maximum(gain[order] / exposure[order], 1)
         self._per_load, self._goes_on = per_load[some], smoothstep(*_REFORMING, clearance[some])
         spacing = np.zeros(len(order), np.float32) if sites.spacing is None else sites.spacing[order]
@@ -120,6 +128,7 @@ class Surf:
             smoothstep(*_RESOLVING, per_wave),
             smoothstep(*_SHARPENING, per_wave[: len(some)]),
         )
+        self._unrounded = 0.5 - 0.5 * _ROUNDED * (1 - self._sharp)
         lumps = sites.lumps(some)
         self._froth = Froth(
             state, lumps, clearance[some], stirred[some], self._resolved[: len(some)], self._sharp
@@ -133,10 +142,11 @@ class Surf:
         load = amplitude / self._per_load
         whole, inverse = np.minimum(load, 1), 1 / np.maximum(load, 1)
         inverse *= inverse
+        inverse *= inverse
         # A broken wave soon falls to the height that a bore can keep.
-        least = _BORE_INDEX / BREAKER_INDEX
-        share = least + (1 - least) * inverse * inverse * inverse
-        height = self._per_load * whole * (2 + 2 * (REARING - 1) * whole * whole) * share
+        least = _BORE_INDEX / BREAKER_INDEX * (REARING / _PLAIN_REARING)
+        share = least + (1 - least) * inverse * inverse
+        height = self._per_load * whole * (2 + 2 * (_PLAIN_REARING - 1) * whole * whole) * share
         return load, height, smoothstep(*_WHITENING, load) * self._goes_on
 
     def at(self, time: float, section: Section = "drawn") -> Surge:
@@ -147,7 +157,7 @@ class Surf:
         ahead *= -1
         if count := len(self.shallow):
             self._shape(surge, time, section, ahead[:count], rise[:count])
-        ahead[count:] *= self._resolved[count:] * self._sway
+        ahead[count:] *= self._resolved[count:] * self._sway[count:]
         rise[count:] *= self._resolved[count:]
         surge.displacement[:, 0], surge.displacement[:, 1] = self.swell.headings * ahead
         surge.displacement[:, 2] = rise
@@ -162,16 +172,16 @@ class Surf:
         front = turns + froth.lobes(time) * bore * self.swell.wavenumbers[:count]
         entry = entries(front)
 
-        shown, peaked = height * self._resolved[:count], smoothstep(*_PEAKING, load) * self._sharp
-        plain = shown * (0.5 - 0.5 * peaked) / amplitude
-        peaked *= shown
+        shown, peaked = height * self._resolved[:count], smoothstep(*_PEAKING, load)
+        plain = shown * (0.5 - peaked * self._unrounded) / amplitude
+        peaked *= shown * self._sharp
         bore *= peaked
         peaked -= bore
         for values, first, second in zip((ahead, rise), forms.peaked, forms.bore, strict=True):
             values *= plain
             values += first.take(entry) * peaked
             values += second.take(entry) * bore
-        ahead *= self._sway
+        ahead *= self._sway[:count]
         foam, lace = froth.foam(time, entry, load, white)
 
         if len(self._slots) and (curl := self._plunge.curl(self.swell, self._slots, turns, time, section)):
@@ -180,7 +190,8 @@ class Surf:
                 before = values[curl.points]
                 values[curl.points] = before + (own - before) * curl.share
             surge.curl = curl
-        froth.add_lumps(time, rise, height, foam)
+        if section != "ridden":
+            froth.add_lumps(time, rise, height, foam)
         if (washed := self._washed).stop:
             self._wash.add(
                 time, front[washed], amplitude[washed] / self._strongest, rise[washed], foam[washed]

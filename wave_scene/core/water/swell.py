@@ -35,13 +35,16 @@ class Swell:
         )
         frequencies = [train.frequency * detuning for train in trains for detuning, _ in BANDS]
         self._frequencies = looped_frequency(np.array(frequencies), state.loop_seconds)
+        self._phases = np.tile(
+            np.random.default_rng((state.seed, 5)).uniform(0, math.tau, len(BANDS)), len(trains)
+        )
         vectors = mean_over(state, lambda train: sites.arrival(train).wave_vectors).take(chosen, 1)
         self.wavenumbers = np.sqrt((vectors * vectors).sum(axis=0)) + 1e-6
         self.headings = vectors / self.wavenumbers
 
     def _weights(self, time: float) -> Array:
         """(4, 2 × bands): for the cosine, the sine, and then the rate of each."""
-        turning = np.exp(-1j * self._frequencies * time)
+        turning = np.exp(1j * (self._phases - self._frequencies * time))
         both = np.stack([turning, -1j * self._frequencies * turning])[:, :, None] * [1, 1j]
         return singles(np.stack([both.real, both.imag], axis=1).reshape(4, -1))
 

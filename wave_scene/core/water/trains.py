@@ -10,7 +10,7 @@ from ..cache import cached
 from .spectrum import SeaState
 
 # Each train's frequencies over its own, and their shares of its energy. They beat, so waves come in sets.
-BANDS = ((1.0, 0.85), (1.125, 0.115), (0.915, 0.035))
+BANDS = ((1.0, 0.77), (1.125, 0.17), (0.915, 0.06))
 _PERIOD_LADDER = 1.2
 _WIND_TRAINS_APART = 0.12
 _LEAST_HEIGHT = 0.02

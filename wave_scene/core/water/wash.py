@@ -9,10 +9,10 @@ from .spectrum import SeaState
 # The sheet's thickness over how much higher its edge is, and in metres the film's.
 _SHEET, _FILM = 0.3, 0.012
 # How far its lobes stray, as shares of the run-up: fine ones and broad ones.
-_LOBES = (0.03, 0.085, 0.0)
+_LOBES = (0.04, 0.08, 0.0)
 # In turns: the wash begins with the foot of the bore.
 _LEAD = 0.06
-_FILM_FOAM, _EDGE_FOAM = 0.3, 0.95
+_FILM_FOAM, _EDGE_FOAM = 0.32, 1.0
 
 
 def run_up(state: SeaState) -> float:
@@ -42,12 +42,12 @@ class Wash:
         highest = self._reach * np.minimum(0.45 + 0.5 * strength + self._lobes.at(time), 1)
         front = highest * (0.45 + (rush * trail * trail * 1.2 - 0.45) * self._resolved)
         # Sand holds water long after the sheet has gone.
-        mark = highest * (0.5 + 0.5 * rush * trail) * self._resolved
+        mark = highest * rush * trail * (1 + 0.5 * age) * self._resolved
         film = np.minimum(_SHEET * (mark - self._floor), _FILM * self._resolved)
         sheet = np.minimum(_SHEET * (front - self._floor), front - self._floor)
         height += self._share * (self._floor + np.maximum(sheet, film))
 
         behind = (front - self._bed) / (self._reach + 1e-6)
-        edge = np.clip(np.minimum(1 + 14 * behind, 1.1 - 4.5 * behind), 0, 1) * trail
+        edge = np.clip(np.minimum(1 + 14 * behind, 1.3 - 5 * behind), 0, 1) * (1 - age * age)
         own = _FILM_FOAM + (_EDGE_FOAM - _FILM_FOAM) * np.maximum(edge, rush * (1 - rush) * 3 * (behind > 0))
         foam += self._share * (np.maximum(own, 0.7 * foam * np.clip(6 * behind, 0, 1)) - foam)

@@ -13,8 +13,8 @@ from ..cache import cached
 # So many that the nearest entry will do.
 _ENTRIES = 16_384
 # In turns: the half-widths of a peaked crest's face and back, and the widths of a bore's.
-_FACE, _BACK = 0.04, 0.075
-_BORE_FRONT, _BORE_BACK = 0.045, 0.2
+_FACE, _BACK = 0.03, 0.052
+_BORE_FRONT, _BORE_BACK = 0.045, 0.17
 # How far the water under a crest is carried, ahead and back.
 _CARRIED = 0.8
 # The foam that is left when the next wave comes.

@@ -12,11 +12,13 @@ from ..water.sea import Sea
 from ..water.shore import Grid, Shore
 from ..water.spectrum import SeaState
 from ..water.surf import Surf, surf_at
-from .jets import Jets
+from .jets import Jets, wind_over
 
 _TUFTS = 8
 # A plume's speed over the root of the wave's height, and a tuft's drops over the area of the wave's face.
 _LEAP, _COVER = 11.0, 1.8
+# A cliff stalls the wind. Plumes start against it by this share, or it would blow them into the rock.
+_STALLED = 0.3
 _SHARE_OF_PERIOD, _LONGEST_SECONDS = 0.55, 5.0
 # In metres from the viewer: every cliff bursts within the first, and none beyond the second.
 _NEAR, _REACH, _STRIDE = 110.0, 600.0, 100.0
@@ -45,8 +47,8 @@ def _on_grid(shore: Shore, grid: Grid) -> _Cliffs:
     seawards = (along_x + 1j * along_y)[is_cliff] / slope
     places = cells - seawards * (grid.depth[is_cliff] / slope)
     # Where land is cut off by the terrain's edge, there is no rock to strike.
-    beyond = places + 2 * grid.cell * seawards
-    is_rock = np.isfinite(shore.bed.height_at(beyond.real, beyond.imag))
+    around = places + 2 * grid.cell * np.array([1, 1j, -1, -1j])[:, None]
+    is_rock = np.isfinite(shore.bed.height_at(around.real, around.imag)).all(axis=0)
     cells = (cells - complex(*shore.centre)) / grid.cell + 0.25 + 0.25j
     keys = np.round(cells.real).astype(np.int64) % 2048 * 2048 + np.round(cells.imag).astype(np.int64) % 2048
     steepness = smoothstep(_LEAST_SLOPE, _SHEER_SLOPE, slope)
@@ -90,7 +92,7 @@ def from_cliffs(sea: Sea, viewer: tuple[float, float]) -> list[Jets]:
     lateness, luck = uniforms(state.seed, cliffs.keys[reached], 0, 2)
     # Gullies and ledges hold a wave back, each by a little more or less, and some funnel it.
     ages = ages + lasts * (0.3 - 0.35 * lateness**2)
-    heights = heights * cliffs.steepness[reached] * (0.6 + 1.8 * luck**2)
+    heights = heights * cliffs.steepness[reached] * (0.6 + 1.5 * luck**2)
     distances = np.abs(cliffs.places[reached] - complex(*viewer))
     vigour = smoothstep(_LEAST_HEIGHT, _FULL_HEIGHT, heights) * smoothstep(_REACH, 0.7 * _REACH, distances)
     # Further off, fewer and wider plumes do.
@@ -107,17 +109,19 @@ def from_cliffs(sea: Sea, viewer: tuple[float, float]) -> list[Jets]:
     out, sideways = cliffs.seawards[cliff], 2 * aside - 1
     # A plume is tallest in its middle, and most of its water stays low.
     speed = _LEAP * np.sqrt(heights) * (0.35 + 0.65 * upward) * (1 - 0.4 * np.abs(sideways))
+    onshore = np.maximum(-(out * wind_over(sea).conjugate()).real, 0)
     jets = Jets(
         keys,
         ages[live] - 0.2 * lasts * delay,
-        roots=cliffs.places[cliff] + out * (0.6 * heights + 1j * sideways * cell),
+        roots=cliffs.places[cliff] + out * (0.35 * heights + 1j * sideways * cell),
         heights=sea.level,
-        throws=out * (0.02 + 0.25 * outward + 0.2j * sideways) * speed,
+        throws=out * ((0.1 + 0.1 * outward + 0.2j * sideways) * speed + _STALLED * onshore),
         rises=speed,
         amounts=_COVER * vigour[live] * heights * cell,
         spans=0.4j * out * cell,
         pour=0.6,
         lasts=0.8 * lasts,
+        scatter=0.1,
         mist=0.2,
         fingers=8,
     )

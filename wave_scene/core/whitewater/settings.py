@@ -12,7 +12,7 @@ class SpraySettings:
     )
     crests: bool = setting(
         True,
-        "Breaking crests and cliffs throw spray too, and not only the things in the water",
+        "Breaking crests, surf and cliffs throw spray too, and not only the things in the water",
         static=True,
         is_late=True,
     )

@@ -1,4 +1,4 @@
-"""The spray part: whitewater from crests, cliffs, hulls, obstacles and impacts, on every ocean and pool."""
+"""The spray part: whitewater from crests, surf, cliffs, hulls, obstacles and impacts, on every ocean and pool."""
 
 import numpy as np
 from bpy.types import Object, Scene
@@ -27,7 +27,7 @@ _OF_THE_SEA = (crests.from_crests, breakers.from_breakers, cliffs.from_cliffs)
 class Spray(Part[SpraySettings]):
     name = "spray"
     label = "Spray"
-    description = "Add whitewater from breaking crests, cliffs, boats, obstacles and splashes"
+    description = "Add whitewater from breaking crests, surf, cliffs, boats, obstacles and splashes"
     icon = "OUTLINER_OB_POINTCLOUD"
     settings_type = SpraySettings
     saved_id = 8

@@ -51,6 +51,8 @@ def _net_on_bed(site: Site) -> Socket:
     ray = site.slope.scaled(1 - 1 / IOR, caustics.bent_ray(site.view))
     on_bed = site.place - ray * (site.depth / ray.z) * (1.0, 1.0, 0.0)
     contrast = site.caustics * site.cloud.scaled(-_CAUSTIC_CONTRAST, _CAUSTIC_CONTRAST)
+    # Bubbles and sand blur the net in the surf.
+    contrast = contrast * site.graph.attribute(attributes.CHURN)["Fac"].remap(0.0, 0.2, 1.0, 0.3)
     return caustics.net(
         site, on_bed, site.depth.scaled(_SLANT, site.depth.math("MINIMUM", _EARLY_FOCUS)), contrast, (2, 3)
     )

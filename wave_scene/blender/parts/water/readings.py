@@ -15,6 +15,8 @@ from .site import Site
 _GUST_TILE, _BEND = 1370.0, (19.0, 23.0, 0.0)
 # The shallows still the ripples, down to this share at the water's edge.
 _RIPPLES_AT_EDGE, _STILLING_DEPTH = 0.35, 0.6
+# The film that the wash leaves is a mirror.
+_RIPPLES_ON_FILM, _FILM_DEPTHS = 0.15, (0.015, 0.06)
 # Over a bed this deep, water has the colour of the open sea.
 _VEILING_DEPTH = 18.0
 _SHARE = {"min_value": 0.0, "max_value": 1.0}
@@ -84,6 +86,7 @@ class Readings(Site):
         calm = self.depth.scaled((1 - _RIPPLES_AT_EDGE) / _STILLING_DEPTH, _RIPPLES_AT_EDGE).math(
             "MINIMUM", 1.0
         )
+        calm = calm * self.depth.remap(*_FILM_DEPTHS, _RIPPLES_ON_FILM, 1.0)
         self._strength = gusts.scaled(self._ripples, self._ripples) * calm
         self._where = {"Place": self.bent, "Detail": self.detail, "Gain": self._gain}
         weather = {
