@@ -53,6 +53,8 @@ class Bilinear:
         first = self._first if layer is None else self._first + layer * (grid.shape[-2] * grid.shape[-1])
         flat = grid.ravel()
         a, b, c, d = (flat[step:].take(first) for step in (0, 1, self._columns, self._columns + 1))
-        a += (b - a) * self._right
-        c += (d - c) * self._right
-        return a + (c - a) * self._above
+        for low, high, share in ((a, b, self._right), (c, d, self._right), (a, c, self._above)):
+            high -= low
+            high *= share
+            low += high
+        return a

@@ -7,8 +7,9 @@ from typing import Literal
 import numpy as np
 
 from ..arrays import GRAVITY, Array, Bilinear, singles, smoothstep
-from . import breaker
+from . import breaker, rays
 from .rays import HEIGHT_LADDER, breaker_height
+from .shore import Grid
 from .sites import Sites, lumps_at
 from .spectrum import SeaState
 from .swell import Swell
@@ -21,6 +22,8 @@ Section = Literal["drawn", "under_lip", "ridden"]
 # The lowest and highest waves of a set, over the significant height.
 _SET_HEIGHTS = (0.25, 1.4)
 _LEAST_HEIGHT = 0.3
+# In heights of a breaker: from a sudden shelf, its back reaches out over this depth.
+_DEEPEST_BACK = 7.0
 # A lip shows from the first number of cells in its height, and in full from the second.
 _CELLS_IN_HEIGHT = (1.1, 2.2)
 # In turns from its crest: a section is whole within the first, and ends before the next wave's begins.
@@ -69,40 +72,61 @@ class Curl:
 class Plunge:
     """`points` are those of the sites' `near` ones where a wave of this sea may throw a lip.
 
-    `gain` and `highest` are at the `near` points: that of `Refraction`, and the highest wave's height.
+    The arrays are at the `near` points: the gain of `Refraction`, and the highest wave's height.
     """
 
-    def __init__(self, sites: Sites, state: SeaState, gain: Array, highest: Array) -> None:
+    def __init__(
+        self, sites: Sites, state: SeaState, gain: Array, wavenumbers: Array, highest: Array
+    ) -> None:
         self.points = np.zeros(0, np.intp)
         if state.significant_height < _LEAST_HEIGHT:
             return
         low, high = (math.log(share * state.significant_height, HEIGHT_LADDER) for share in _SET_HEIGHTS)
         self._rungs = rungs = range(math.floor(low), math.ceil(high) + 1)
-        chosen = sites.ladder(next(iter(trains_of(state))), rungs, state.breaker_type)[0]
-        table = mean_over(state, lambda train: sites.ladder(train, rungs, state.breaker_type)[1])
-        depth, gain, highest = sites.depth[sites.near[chosen]], gain[chosen], highest[chosen]
-        self._swash_depth = swash_depth(state)
-        self._depth, self._gain, self._table = depth, gain, table
 
-        # A vertex is in the section while a crest is within its reach.
-        beats = np.sqrt(breaker_height(highest, depth) / GRAVITY)
-        is_reached = self._on_ladder(highest, np.arange(len(chosen))).real > beats * (
-            breaker.FIRST_STAGE - breaker.REACH
-        )
-        is_reached &= depth >= swash_depth(state)
-        kept = np.flatnonzero(is_reached & (table[0].real < beats * (breaker.LAST_STAGE + breaker.REACH)))
-        kept = kept[table.imag.max(axis=0)[kept] > 0]
-        self.points, self._depth, self._gain, self._table = (
+        def ladder(grid: Grid) -> Array:
+            key = "ladders", tuple(trains_of(state).items()), rungs, state.breaker_type
+            found: Array = grid.passing.get(
+                key,
+                lambda: mean_over(state, lambda train: rays.ladder(grid, train, rungs, state.breaker_type)),
+            )
+            return found
+
+        depth, self._swash_depth = sites.depth[sites.near], swash_depth(state)
+        sizes = breaker_height(highest, depth)
+        is_fine = sites.spacing is None or sizes > _CELLS_IN_HEIGHT[0] * sites.spacing
+        chosen = np.flatnonzero((depth >= self._swash_depth) & (depth < _DEEPEST_BACK * sizes) & is_fine)
+        if not len(chosen):
+            return
+        # A vertex is in a section only between these turns from its crest, however high that wave is.
+        sizes, period = sizes[chosen], math.tau / mean_over(state, lambda train: train.frequency)
+        rung = np.clip(np.ceil(self._place(highest[chosen], gain[chosen])), 0, len(rungs) - 1).astype(np.intp)
+        beats, latest = np.sqrt(sizes / GRAVITY), sites.reading(chosen).picked(ladder, rung).real
+        reach = np.minimum(breaker.REACH / math.tau * wavenumbers[chosen] * sizes, _SECTION_TURNS[1])
+        first = np.maximum((breaker.FIRST_STAGE * beats - latest) / period, -reach)
+        chosen, first, reach, beats = (values[first < reach] for values in (chosen, first, reach, beats))
+        if not len(chosen):
+            return
+        table = sites.reading(chosen)(ladder)
+        last = np.minimum((breaker.LAST_STAGE * beats - table[0].real) / period, reach)
+        kept = np.flatnonzero((first < last) & (table.imag.max(axis=0) > 0))
+        self.points, self._table, self._first, self._last = (
             chosen[kept],
-            depth[kept],
-            gain[kept],
             table.take(kept, 1),
+            first[kept],
+            last[kept],
         )
+        self._depth, self._gain = depth[self.points], gain[self.points]
         self._spacing = None if sites.spacing is None else sites.spacing[self.points]
         self._places = singles([sites.x[self.points], sites.y[self.points]])
 
+    def _place(self, heights: Array, gain: Array) -> Array:
+        """Among the rungs."""
+        place: Array = np.log(heights / gain + 1e-9) * (1 / math.log(HEIGHT_LADDER)) - self._rungs[0]
+        return place
+
     def _on_ladder(self, heights: Array, some: Array) -> Array:
-        place = np.log(heights / self._gain[some] + 1e-9) * (1 / math.log(HEIGHT_LADDER)) - self._rungs[0]
+        place = self._place(heights, self._gain[some])
         held = np.minimum(np.maximum(place, 0), len(self._rungs) - 1.001)
         rung, count = np.floor(held), self._table.shape[1]
         slots = rung.astype(np.intp) * count + some
@@ -124,7 +148,8 @@ class Plunge:
         return crests
 
     def curl(self, swell: Swell, slots: Array, turns: Array, time: float, section: Section) -> Curl | None:
-        some = np.flatnonzero(np.abs(turns.take(slots)) < _SECTION_TURNS[1])
+        own = turns.take(slots)
+        some = np.flatnonzero((own > self._first) & (own < self._last))
         if not len(some):
             return None
         crests = self.crests(swell, slots, turns, time, some)

@@ -46,6 +46,8 @@ class Grid:
         beyond = parent.sampler(x, y)(parent.depth) if parent else self._beyond(known)
         self.depth: Array = singles(np.where(np.isnan(known), beyond, known))
         self.fields: Memo[Any] = Memo(_FIELDS_KEPT)
+        self.passing: Memo[Any] = Memo(2)
+        """For what a keyframed sea changes on each frame, and would push the `fields` out with."""
 
     def _beyond(self, known: Array) -> Array:
         is_known = ~np.isnan(known)
@@ -178,6 +180,15 @@ class Reading:
                     (grid, points, shares[points] * weights, grid.sampler(x[points], y[points]))
                 )
             left = left - shares
+
+    def picked(self, field: Callable[[Grid], Array], layers: Array) -> Array:
+        """As a call, but of one layer for each point."""
+        if self._only:
+            return self._only[1](field(self._only[0]), layers)
+        total = np.zeros(self._count, field(self._parts[0][0]).dtype)
+        for grid, points, weights, sample in self._parts:
+            total[points] += sample(field(grid), layers[points]) * weights
+        return total
 
     def __call__(self, field: Callable[[Grid], Array]) -> Array:
         """`field` gives a stack of layers on a grid. The result is (layers, points)."""

@@ -18,8 +18,6 @@ from .trains import BANDS, Train, trains_of
 
 # No wave feels a bed deeper than this many of its lengths, or land higher than this many metres.
 DEEP, _HIGHEST_LAND = 0.3, 2.5
-# In heights of a wave: from a sudden shelf, its back reaches out over this depth.
-_CURLING_DEPTH = 4.5
 _NOISE_CELLS = 128
 # The metres after which fine lumps, broad ones and patches repeat. Each has from 10 to 22 in that way.
 _LUMP_TILES = (23.0, 97.0, 431.0)
@@ -117,21 +115,11 @@ class Sites:
         found: Arrival = self._memo.get(("arrival", train), read)
         return found
 
-    def ladder(self, train: Train, rungs: range, breaker_type: float) -> tuple[Array, Array]:
-        """The `near` points at which such waves may curl, and `rays.ladder` at those."""
-
-        def read() -> tuple[Array, Array]:
-            highest, depth = rays.HEIGHT_LADDER ** rungs[-1], self.depth[self.near]
-            is_fine = True if self.spacing is None else self.spacing < highest
-            chosen = np.flatnonzero((depth > 0) & (depth < _CURLING_DEPTH * highest) & is_fine)
-            if not len(chosen):
-                return chosen, np.zeros((len(rungs), 0), np.complex64)
-            spacing = None if self.spacing is None else self.spacing[chosen]
-            reading = Reading(self.shore, self.x[chosen], self.y[chosen], spacing)
-            return chosen, reading(lambda grid: rays.ladder(grid, train, rungs, breaker_type))
-
-        found: tuple[Array, Array] = self._memo.get(("ladder", train, rungs, breaker_type), read)
-        return found
+    def reading(self, chosen: Array) -> Reading:
+        """At some of the `near` points."""
+        return Reading(
+            self.shore, self.x[chosen], self.y[chosen], None if self.spacing is None else self.spacing[chosen]
+        )
 
     def lumps(self, chosen: Array) -> Array:
         """(3, chosen) of `lumps_at`: fine, broad and patches. Each is 0 where a mesh is too coarse for it."""

@@ -96,9 +96,10 @@ class Surf:
         depth, highest = sites.depth[sites.near], swell.highest(sites, state, amplitude)
         gain = mean_over(state, lambda train: sites.arrival(train).gain)
         clearance = mean_over(state, lambda train: sites.arrival(train).clearance)
+        vectors = mean_over(state, lambda train: sites.arrival(train).wave_vectors)
         per_load = np.maximum(depth * clearance * (BREAKER_INDEX / REARING / 2), 1e-6)
         stirred = backwash(sites.offing, depth, state.significant_height * exposure)
-        self._plunge = Plunge(sites, state, gain, highest)
+        self._plunge = Plunge(sites, state, gain, np.sqrt((vectors * vectors).sum(axis=0)), highest)
 
         is_washed = (depth < swash_depth(state)) & (depth > -run_up(state) - _DRY_LAND)
         is_shaped = (highest > 2 * _PEAKING[0] * per_load) | (stirred > 0)
@@ -116,7 +117,7 @@ class Surf:
             slots[self._plunge.points],
         )
 
-        self.swell = swell.Swell(sites, state, order, amplitude[order])
+        self.swell = swell.Swell(sites, state, order, amplitude[order], vectors.take(order, 1))
         self.frequency = self.swell.frequency
         is_steep = smoothstep(*_STEEP_SHORES, depth[order] / (sites.offing[order] + 1e-3))
         self._sway = min(state.choppiness, 1.0) * (1 - (1 - _LEAST_SWAY) * is_steep)

@@ -21,9 +21,11 @@ def highest(sites: Sites, state: SeaState, amplitude: Array) -> Array:
 
 
 class Swell:
-    """At the `chosen` of the sites' `near` points. `amplitude` is theirs in open water."""
+    """At the `chosen` of the sites' `near` points. `amplitude` is in open water; `vectors` are (2, n)."""
 
-    def __init__(self, sites: Sites, state: SeaState, chosen: Array, amplitude: Array) -> None:
+    def __init__(
+        self, sites: Sites, state: SeaState, chosen: Array, amplitude: Array, vectors: Array
+    ) -> None:
         trains = trains_of(state)
         self.frequency: float = mean_over(state, lambda train: train.frequency)
         self.period = math.tau / self.frequency
@@ -38,7 +40,6 @@ class Swell:
         self._phases = np.tile(
             np.random.default_rng((state.seed, 5)).uniform(0, math.tau, len(BANDS)), len(trains)
         )
-        vectors = mean_over(state, lambda train: sites.arrival(train).wave_vectors).take(chosen, 1)
         self.wavenumbers = np.sqrt((vectors * vectors).sum(axis=0)) + 1e-6
         self.headings = vectors / self.wavenumbers
 

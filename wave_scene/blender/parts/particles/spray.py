@@ -1,4 +1,4 @@
-"""The spray part: whitewater from crests, surf, cliffs, hulls, obstacles and impacts, on every ocean and pool."""
+"""The spray part: whitewater from the sea itself and from the things in it, on every ocean and pool."""
 
 import numpy as np
 from bpy.types import Object, Scene
