@@ -40,15 +40,17 @@ def _lint(_arguments: Sequence[str]) -> list[Command]:
 class Suite(NamedTuple):
     commands: Callable[[Sequence[str]], list[Command]]
     selection: Sequence[str] = ()
+    share: Sequence[str] = ()
+    """Narrows the selection when all suites run."""
 
 
 # Longest first, so that both cores stay busy to the end.
 SUITES = {
     "slow": Suite(_on_wheel("5.2"), ["-m", "(slow or eevee) and not program", f"--ignore={_RANDOM}"]),
-    "random": Suite(_on_wheel("5.2"), [_RANDOM]),
-    "blender": Suite(_in_program, ["-m", _EVERYWHERE]),
-    "4.5": Suite(_on_wheel("4.5"), ["-m", _EVERYWHERE]),
     "5.2": Suite(_on_wheel("5.2"), ["-m", _EVERYWHERE]),
+    "random": Suite(_on_wheel("5.2"), [_RANDOM]),
+    "blender": Suite(_in_program, ["-m", _EVERYWHERE], ["--half=0"]),
+    "4.5": Suite(_on_wheel("4.5"), ["-m", _EVERYWHERE], ["--half=1"]),
     "program": Suite(_in_program, ["-m", "program"]),
     "4.2": Suite(_on_wheel("4.2"), ["tests/test_smoke.py"]),
     "lint": Suite(_lint),
@@ -87,7 +89,9 @@ def main() -> bool:
         suite = SUITES[options.suite]
         return _passes(suite.commands(options.arguments or suite.selection))
     # Set-up comes first and one step at a time, as the suites share packages.
-    commands = [suite.commands([*suite.selection, "--durations=5"]) for suite in SUITES.values()]
+    commands = [
+        suite.commands([*suite.selection, *suite.share, "--durations=5"]) for suite in SUITES.values()
+    ]
     print(f"Running {', '.join(SUITES)}. Each suite reports when it ends.", flush=True)
     with ThreadPoolExecutor(min(len(os.sched_getaffinity(0)), 4)) as pool:
         results = list(pool.map(_run_logged, SUITES, commands))

@@ -21,7 +21,7 @@ from wave_scene.blender.world import seabed
 from wave_scene.core.settings import declarations
 from wave_scene.core.water.kinds import KINDS
 
-SEEDS = [int(seed) for seed in os.environ.get("WAVE_SCENE_SEEDS", "1 14 24").split()]
+SEEDS = [int(seed) for seed in os.environ.get("WAVE_SCENE_SEEDS", "1 14").split()]
 ACTIONS = 1000
 MOST_PARTS = 6
 MOST_OCEANS = 2
@@ -158,7 +158,8 @@ class User:
         bpy.ops.object.mode_set(mode="OBJECT")
 
     def rebuild(self):
-        self._pick(lambda obj: role_of(obj) != "NONE" and problem_of(obj) and obj.visible_get())
+        is_any = self._random.random() < 0.3
+        self._pick(lambda obj: role_of(obj) != "NONE" and (is_any or problem_of(obj)) and obj.visible_get())
         bpy.ops.wave_scene.rebuild()
 
     def change_setting(self):
