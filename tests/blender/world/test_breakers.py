@@ -269,3 +269,11 @@ def test_any_bed_gives_finite_waves_that_stay_off_the_land(seed, height, period,
     assert np.abs(points[land < 0, 2]).max() < 2 * height
     assert np.hypot(points[:, 0] - x, points[:, 1] - y).max() < 7 * height
     assert (points[:, 2] < land)[land > 1].all()
+
+
+def test_points_far_apart_on_a_long_coast_get_the_answers_that_they_would_alone():
+    sea = Sea(SeaState(wind_speed=0, swell_height=1, swell_period=PERIOD), 3.0, 0, plane(1 / 40, 4000))
+    x, y = np.array([-60.0, -900, -70, -65]), np.array([1600.0, 0, -1600, 1610])
+    alone = [sea.surface(x[[index]], y[[index]]) for index in range(len(x))]
+    for together, each in zip(sea.surface(x, y), zip(*alone, strict=True), strict=True):
+        np.testing.assert_allclose(together, np.concatenate(each), atol=2e-3)

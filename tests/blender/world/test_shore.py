@@ -191,5 +191,6 @@ def test_the_bed_falls_away_from_the_terrains_rim_with_no_shallows_beyond():
     heights = np.full((100, 100), -30, np.float32)
     heights[8:-8, 8:-8] = -2
     shore = Shore(Bed((-200, -200), (200, 200), heights), 0.0, 200.0, False)
-    outwards = shore.whole.depth[128, 128:][round(195 / shore.whole.cell) :]
+    middle = len(shore.whole.depth) // 2
+    outwards = shore.whole.depth[middle, middle:][round(195 / shore.whole.cell) :]
     assert outwards[0] == pytest.approx(30) and (np.diff(outwards) > -1e-4).all() and outwards[-1] > 60

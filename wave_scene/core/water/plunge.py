@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -9,11 +10,10 @@ import numpy as np
 from ..arrays import GRAVITY, Array, Bilinear, singles, smoothstep
 from . import breaker, rays
 from .rays import HEIGHT_LADDER, breaker_height
-from .shore import Grid
 from .sites import Sites, lumps_at
 from .spectrum import SeaState
 from .swell import Swell
-from .trains import mean_over, trains_of
+from .trains import mean_over
 from .wash import swash_depth
 from .waveform import waveforms
 
@@ -29,10 +29,15 @@ _CELLS_IN_HEIGHT = (1.1, 2.2)
 # In turns from its crest: a section is whole within the first, and ends before the next wave's begins.
 _SECTION_TURNS = (0.3, 0.42)
 # The beats by which parts of a lip lead or lag, and the metres after which they repeat.
-_FRAYING, _FRAYING_TILE = 0.085, 31.0
+_FRAYING, _FRAYING_TILE = 0.055, 24.0
 # Likewise for longer stretches of a breaker, and how much those differ in height.
 _STRETCHES, _STRETCH_TILE, _UNEVENNESS = 0.16, 190.0, 0.03
-_FRAYED_FOAM = 0.45
+# What fraying does to the foam, how far from the tip it reaches, and the stages at which it begins.
+_FRAYED_FOAM, _FRAYED_STATIONS, _FRAYING_STAGES = 0.45, 1.6, (-1.0, 1.0)
+# The stations between which the lip gives way to the water that it lands on.
+_UNDER_LIP = (1.0, 2.5)
+# In heights of a breaker: the depth, beyond the wash, from which its section is whole.
+_ROOM = 0.5
 # Lumps are crowded on a burst barrel, and would be spikes at their full height.
 _LUMPINESS = 0.5
 
@@ -84,14 +89,7 @@ class Plunge:
         low, high = (math.log(share * state.significant_height, HEIGHT_LADDER) for share in _SET_HEIGHTS)
         self._rungs = rungs = range(math.floor(low), math.ceil(high) + 1)
 
-        def ladder(grid: Grid) -> Array:
-            key = "ladders", tuple(trains_of(state).items()), rungs, state.breaker_type
-            found: Array = grid.passing.get(
-                key,
-                lambda: mean_over(state, lambda train: rays.ladder(grid, train, rungs, state.breaker_type)),
-            )
-            return found
-
+        ladder = partial(rays.ladder, state=state, rungs=rungs)
         depth, self._swash_depth = sites.depth[sites.near], swash_depth(state)
         sizes = breaker_height(highest, depth)
         is_fine = sites.spacing is None or sizes > _CELLS_IN_HEIGHT[0] * sites.spacing
@@ -110,12 +108,8 @@ class Plunge:
         table = sites.reading(chosen)(ladder)
         last = np.minimum((breaker.LAST_STAGE * beats - table[0].real) / period, reach)
         kept = np.flatnonzero((first < last) & (table.imag.max(axis=0) > 0))
-        self.points, self._table, self._first, self._last = (
-            chosen[kept],
-            table.take(kept, 1),
-            first[kept],
-            last[kept],
-        )
+        self.points, self._table = chosen[kept], table.take(kept, 1)
+        self._first, self._last = first[kept], last[kept]
         self._depth, self._gain = depth[self.points], gain[self.points]
         self._spacing = None if sites.spacing is None else sites.spacing[self.points]
         self._places = singles([sites.x[self.points], sites.y[self.points]])
@@ -156,11 +150,8 @@ class Plunge:
         turns, wavenumbers = turns[crests.points], swell.wavenumbers[crests.points]
         stages = (crests.seconds + turns * swell.period) / crests.beats
         stations = turns * -math.tau / (wavenumbers * crests.heights)
-        is_in = (
-            (np.abs(stations) < breaker.REACH)
-            & (stages > breaker.FIRST_STAGE)
-            & (stages < breaker.LAST_STAGE)
-        )
+        is_in = (stages > breaker.FIRST_STAGE) & (stages < breaker.LAST_STAGE)
+        is_in &= np.abs(stations) < breaker.REACH
         kept = np.flatnonzero(is_in & (crests.plunging > 0))
         if not len(kept):
             return None
@@ -168,30 +159,24 @@ class Plunge:
             values[kept] for values in (some, crests.points, crests.heights, stages, stations)
         )
         share = crests.plunging[kept] * breaker.presence(stages, stations)
-        share *= smoothstep(*_SECTION_TURNS[::-1], np.abs(turns[kept])) * smoothstep(
-            0.0, 0.5, (self._depth[some] - self._swash_depth) / sizes
-        )
+        share *= smoothstep(*_SECTION_TURNS[::-1], np.abs(turns[kept]))
+        share *= smoothstep(0.0, _ROOM, (self._depth[some] - self._swash_depth) / sizes)
 
         # Noise from where each ray broke is the same above and below the lip, and frays it as one.
-        headings, way = (
-            swell.headings.take(points, 1),
-            crests.seconds[kept] * swell.frequency / wavenumbers[kept],
-        )
+        headings = swell.headings.take(points, 1)
+        way = crests.seconds[kept] * swell.frequency / wavenumbers[kept]
         x, y = self._places.take(some, 1) - headings * way
         fraying, stretches = lumps_at(x, y, _FRAYING_TILE).real, lumps_at(x, y, _STRETCH_TILE)
         stages += stretches.real * _STRETCHES
-        stages += (
-            fraying
-            * (_FRAYING * (section != "ridden"))
-            * smoothstep(1.6, 0.0, np.abs(stations))
-            * smoothstep(-1.0, 1.0, stages)
-        )
+        if section != "ridden":
+            is_tip = smoothstep(_FRAYED_STATIONS, 0.0, np.abs(stations))
+            stages += _FRAYING * fraying * is_tip * smoothstep(*_FRAYING_STAGES, stages)
 
         tables, sample = breaker.tables(), Bilinear(*breaker.cells(stages, stations))
         shift, looks = sample(getattr(tables, section)), sample(tables.looks)
         foam = looks.real * (1 + _FRAYED_FOAM * fraying * np.maximum(1 - looks.real, 0))
         # Where a lip is only half thrown, the water that it would land on is still far ahead.
-        foam *= 1 + (share * share * share - 1) * smoothstep(1.0, 2.5, stations)
+        foam *= 1 + (share * share * share - 1) * smoothstep(*_UNDER_LIP, stations)
         slip = headings * (sample(tables.slip) * sizes * share)
         return Curl(
             points,

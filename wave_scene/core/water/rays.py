@@ -14,7 +14,8 @@ from ..terrain.rasters import blurred
 from .dispersion import wavenumber_at
 from .refraction import Refraction, refraction
 from .shore import LEAST_DEPTH, Grid
-from .trains import Train
+from .spectrum import SeaState
+from .trains import Train, mean_over, trains_of
 
 # A wave breaks when its height is this share of the depth (McCowan 1894).
 BREAKER_INDEX = 0.78
@@ -115,7 +116,7 @@ def breaker_height(height: Array, depth: Array) -> Array:
     return limit * np.exp(np.log(REARING * height / limit + 1e-9) * _DEPTH_POWER)
 
 
-def ladder(grid: Grid, train: Train, rungs: range, breaker_type: float) -> Array:
+def _ladder(grid: Grid, train: Train, rungs: range, breaker_type: float) -> Array:
     """(rungs, y, x): the seconds since each wave broke, and as the imaginary part how much it plunges.
 
     The bed's slope is that between where one height breaks and where the next does.
@@ -134,5 +135,12 @@ def ladder(grid: Grid, train: Train, rungs: range, breaker_type: float) -> Array
         table.imag *= 1 - smoothstep(*_SURGING, grid.wet_depth / (grid.offing + 1e-3) * per_slope)
         return table
 
-    found: Array = grid.fields.get(("ladder", train, rungs, breaker_type), classify)
-    return found
+    return grid.ladders.get((train, rungs, breaker_type), classify)
+
+
+def ladder(grid: Grid, state: SeaState, rungs: range) -> Array:
+    """The mean of `_ladder` over a sea's trains."""
+    return grid.ladders.get(
+        (tuple(trains_of(state).items()), rungs, state.breaker_type),
+        lambda: mean_over(state, lambda train: _ladder(grid, train, rungs, state.breaker_type)),
+    )

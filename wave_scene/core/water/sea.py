@@ -229,6 +229,13 @@ class Sea:
 
     def surface(self, x: Array, y: Array) -> tuple[Array, Array, Array]:
         """Height, unit normal and the water's velocity, above world `x`, `y`; under a lip, of the face."""
+        found = np.empty(len(x)), np.empty((len(x), 3)), np.empty((len(x), 3))
+        for some in self.shore.neighbourhoods(x, y) if self.shore else [np.arange(len(x))]:
+            for values, own in zip(found, self._surface(x[some], y[some]), strict=True):
+                values[some] = own
+        return found
+
+    def _surface(self, x: Array, y: Array) -> tuple[Array, Array, Array]:
         target = np.stack([x, y], axis=1)
         x, y = self._rest_of(target).T
         step, instant = 0.05, 0.01

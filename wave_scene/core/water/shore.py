@@ -12,11 +12,13 @@ import numpy as np
 
 from ..arrays import Array, Bilinear, singles, slope_limited, smoothstep
 from ..cache import Memo, cached
-from ..terrain.rasters import blurred
+from ..terrain.rasters import blurred, steepness
 from .bed import Bed
 
 LEAST_DEPTH = 0.25
 _CELLS = 256
+# A small bed gets fewer, of this many metres, and is solved sooner.
+_FEWEST_CELLS, _FINEST_WHOLE_CELL = 96, 2.5
 # The grid reaches this share of the terrain's size beyond it, for the lee.
 _MARGIN = 0.35
 # Beyond the terrain the bed falls at least this steeply.
@@ -30,8 +32,10 @@ _STRIDE, _OVERLAP, _HALF_BLEND = 128, 28, 14
 _FELT_DEPTH = 20.0
 # A mesh whose cells are this many of a tile's does not read it; and from here on it reads no coarser grid.
 _UNREAD, _READ_ALONE = 1.35, 0.7
+_TILES_IN_NEIGHBOURHOOD = 4
 _FAR_OFFING = 100.0
-_TILES_KEPT, _FIELDS_KEPT = 48, 28
+# A frame reads up to about 60 tiles, and a dozen fields for each train.
+_TILES_KEPT, _FIELDS_KEPT, _LADDERS_KEPT = 96, 72, 7
 
 
 class Grid:
@@ -46,8 +50,8 @@ class Grid:
         beyond = parent.sampler(x, y)(parent.depth) if parent else self._beyond(known)
         self.depth: Array = singles(np.where(np.isnan(known), beyond, known))
         self.fields: Memo[Any] = Memo(_FIELDS_KEPT)
-        self.passing: Memo[Any] = Memo(2)
-        """For what a keyframed sea changes on each frame, and would push the `fields` out with."""
+        self.ladders: Memo[Array] = Memo(_LADDERS_KEPT)
+        """They are large, and a slider makes many."""
 
     def _beyond(self, known: Array) -> Array:
         is_known = ~np.isnan(known)
@@ -63,9 +67,9 @@ class Grid:
     @cached_property
     def offing(self) -> Array:
         """The metres to the nearest land, roughly."""
-        to_cells = slope_limited(np.where(self.depth > 0, _FAR_OFFING, 0.0), self.cell, self.cell)
-        # The waterline is somewhere in the last step.
-        return singles(blurred(np.maximum(to_cells - self.cell / 2, 0)))
+        straight = self.depth / (steepness(self.depth, (self.cell, self.cell)) + 1e-6)
+        near = np.where(straight < self.cell, np.maximum(straight, -self.cell), _FAR_OFFING)
+        return singles(np.maximum(blurred(slope_limited(near, self.cell, self.cell)), 0))
 
     def places(self) -> list[Array]:
         return list(np.meshgrid(*(start + self.cell * np.arange(self.shape[0]) for start in self.corner)))
@@ -84,7 +88,12 @@ class Shore:
         self.bed, self.level, self.open_depth, self.enclosed = bed, level, open_depth, enclosed
         self.centre = (np.array(bed.low) + bed.high) / 2
         self.reach = bed.width * (0.5 + _MARGIN)
-        self.whole = Grid(self, self.centre - self.reach, 2 * self.reach / (_CELLS - 1), _CELLS, None)
+        cells = (
+            _CELLS
+            if enclosed
+            else min(max(round(2 * self.reach / _FINEST_WHOLE_CELL), _FEWEST_CELLS), _CELLS)
+        )
+        self.whole = Grid(self, self.centre - self.reach, 2 * self.reach / (cells - 1), cells, None)
         coarseness = self.whole.cell / _FINEST_CELL
         needs_tiles = self.whole.cell > _FINE_ENOUGH and not enclosed
         steps = math.ceil(math.log(coarseness, _MOST_REFINEMENT)) if needs_tiles else 0
@@ -115,6 +124,15 @@ class Shore:
             return grid if grid.depth.min() < _FELT_DEPTH and grid.depth.max() > -_FELT_DEPTH else parent
 
         return self._tiles.get((tier, column, row), make) if tier else self.whole
+
+    def neighbourhoods(self, x: Array, y: Array) -> list[Array]:
+        """The points in groups, each of which needs only a few tiles."""
+        if len(self.cells) == 1 or not len(x):
+            return [np.arange(len(x))]
+        side = _TILES_IN_NEIGHBOURHOOD * _STRIDE * self.cells[-1]
+        keys = np.floor(x / side) + 1j * np.floor(y / side)
+        order = np.argsort(keys, kind="stable")
+        return np.split(order, np.flatnonzero(np.diff(keys[order])) + 1)
 
     def finest_around(self, x: float, y: float, reach: float) -> list[Grid]:
         """The grids of the last tier that come within `reach` of a place, and have a coast."""

@@ -19,20 +19,17 @@ _HEAP, _HIGHEST_HEAP, _HEAP_LEAN = 0.2, 1.5, 2.0
 _HEAPING_FOAM = (0.15, 1.35)
 
 
-def heap_height(state: SeaState) -> float:
-    return min(_HEAP * state.significant_height, _HIGHEST_HEAP) * math.sqrt(state.fury)
-
-
 def heap(tile: Array, foam: Array, state: SeaState) -> None:
     """In place: raise an octave's (3, y, x) tile where `foam`, on the same lattice, is fresh."""
+    height = min(_HEAP * state.significant_height, _HIGHEST_HEAP) * math.sqrt(state.fury)
     heaps = smoothstep(*_HEAPING_FOAM, foam)
     heaps -= heaps.mean()
     way = (_HEAP_LEAN * math.cos(state.wind_direction), _HEAP_LEAN * math.sin(state.wind_direction), 1.0)
     for shifts, share in zip(tile, way, strict=True):
-        shifts += heaps * (heap_height(state) * share)
+        shifts += heaps * (height * share)
 
 
-def lean(heights: Array, state: SeaState) -> Array:
+def _lean(heights: Array, state: SeaState) -> Array:
     """How far downwind the water at these heights over still water is shifted."""
     low, high = (share * state.significant_height / 4 for share in _LEANING_HEIGHTS)
     above = np.maximum(heights - low, 0)
@@ -44,7 +41,7 @@ def lean(heights: Array, state: SeaState) -> Array:
 def topple(displacement: Array, state: SeaState) -> None:
     """In place, for (points, 3)."""
     if state.fury:
-        shifts = lean(displacement[:, 2], state)
+        shifts = _lean(displacement[:, 2], state)
         displacement[:, 0] += shifts * math.cos(state.wind_direction)
         displacement[:, 1] += shifts * math.sin(state.wind_direction)
 

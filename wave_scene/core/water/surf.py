@@ -79,10 +79,8 @@ class Surf:
         if not trains_of(state) or sites.shore.enclosed:
             self.gain = 1 + sites.influence * (np.minimum(wet * (_ENCLOSED_HEIGHT / height), 1) - 1)
             return
-        wavelength, exposure = (
-            mean_over(state, lambda train: train.wavelength),
-            mean_over(state, sites.exposure),
-        )
+        wavelength = mean_over(state, lambda train: train.wavelength)
+        exposure = mean_over(state, sites.exposure)
         handover = smoothstep(DEEP * wavelength, _SHALLOW * wavelength, wet) * sites.influence
         kept, room = 1 - handover * (1 - _CHOP * state.wind_wave_height / height), wet / height
         limit = 1 + sites.influence * (np.minimum(room * (_CHOP_HEIGHT + _CHOP_OFFSHORE * room), 1) - 1)
@@ -111,11 +109,8 @@ class Surf:
         order = np.concatenate([washed, shaped, others])
         some, slots = order[: len(washed) + len(shaped)], np.zeros(len(depth), np.intp)
         slots[order] = np.arange(len(order))
-        self.active, self.shallow, self._slots = (
-            sites.near[order],
-            sites.near[some],
-            slots[self._plunge.points],
-        )
+        self.active, self.shallow = sites.near[order], sites.near[some]
+        self._slots = slots[self._plunge.points]
 
         self.swell = swell.Swell(sites, state, order, amplitude[order], vectors.take(order, 1))
         self.frequency = self.swell.frequency
@@ -125,10 +120,8 @@ class Surf:
         self._per_load, self._goes_on = per_load[some], smoothstep(*_REFORMING, clearance[some])
         spacing = np.zeros(len(order), np.float32) if sites.spacing is None else sites.spacing[order]
         per_wave = math.tau / (self.swell.wavenumbers * spacing + 1e-9)
-        self._resolved, self._sharp = (
-            smoothstep(*_RESOLVING, per_wave),
-            smoothstep(*_SHARPENING, per_wave[: len(some)]),
-        )
+        self._resolved = smoothstep(*_RESOLVING, per_wave)
+        self._sharp = smoothstep(*_SHARPENING, per_wave[: len(some)])
         self._unrounded = 0.5 - 0.5 * _ROUNDED * (1 - self._sharp)
         lumps = sites.lumps(some)
         self._froth = Froth(
@@ -202,9 +195,8 @@ class Surf:
     def arrivals(self, time: float) -> tuple[Array, Array]:
         """At the active points: the seconds since the nearest crest passed, and its height offshore."""
         turns = turns_since_crest(*self.swell.at(time))
-        return turns * self.swell.period, 2 * self.swell.at_crest(
-            time, np.arange(len(turns)), turns
-        ) / self._shoaling
+        heights = 2 * self.swell.at_crest(time, np.arange(len(turns)), turns)
+        return turns * self.swell.period, heights / self._shoaling
 
     def passage(self, time: float, earliest: float, latest: float) -> Passage:
         """Only crests whose ages are between those two are said to plunge."""

@@ -28,7 +28,7 @@ _HANDOVER = 0.7
 _STRIDE = 8.0
 _LEAST_HEIGHT, _FULL_HEIGHT = 0.15, 0.7
 # The area of drops for each square metre that a crest sweeps.
-_VEIL, _FRINGE, _BURST, _BORE = 0.22, 0.45, 4.2, 0.9
+_VEIL, _FRINGE, _BURST, _BORE = 0.22, 1.1, 4.2, 0.9
 _SPILLING_VEIL = 0.2
 # A bore's front is this many seconds ahead of its crest.
 _BORE_LEAD = 0.3
@@ -164,11 +164,12 @@ class _Thrower:
         tips = breaker.tips(some.stages)
         return Jets(
             **common,
-            **self._on_section(some, tips.real * some.plunging + 1j * tips.imag),
-            throws=some.headings * (some.speeds * 1.25 + 0.95 * some.fall_speeds * some.plunging),
-            rises=some.fall_speeds * (0.25 - 0.55 * some.stages + 0.25 * some.chance[2]),
+            **self._on_section(some, tips.real * some.plunging + 1j * (tips.imag - 0.04)),
+            throws=some.headings * (some.speeds * 1.35 + 1.05 * some.fall_speeds * some.plunging),
+            rises=some.fall_speeds * (0.1 - 0.75 * some.stages + 0.4 * some.chance[2]),
             pour=0.2,
             scatter=0.05,
+            fingers=8,
             fall=np.maximum(tips.imag, 0) * some.sizes,
         )
 

@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -44,7 +45,7 @@ def _peaks(breakers: whitecaps.Breakers, step: int) -> tuple[Array, Array]:
 
 @cached(2 * _LAUNCHES)
 def _launch(state: SeaState, step: int, east: int, north: int) -> Array:
-    """Rows of x, y, height, strength and key, for a viewer who is that many strides from the origin."""
+    """Rows of x, y, strength and key, for a viewer who is that many strides from the origin."""
     breakers, period = whitecaps.Breakers.of(state), whitecaps.SIZE * whitecaps.SPACING
     (in_tile, measures), viewer = _peaks(breakers, step), np.array([east, north]) * _STRIDE
     offsets = (in_tile - viewer + period / 2) % period - period / 2
@@ -58,17 +59,78 @@ def _launch(state: SeaState, step: int, east: int, north: int) -> Array:
     heights = (np.cos(angles) * waves.amplitudes[:_WAVES]).sum(axis=1)
     strengths = np.clip(margins[near] + weight * heights, 0, 1)
     live = np.flatnonzero(strengths)
-    return np.stack([x, y, heights, strengths, near + step * 4096])[:, live]
+    return np.stack([x, y, strengths, near + step * 4096])[:, live]
 
 
 @cached(2)
 def _in_the_air(state: SeaState, shore: Shore | None, steps: tuple[int, ...], *strides: int) -> Array:
-    """The rows of `_launch` as the shore leaves them, and then which of `steps` each is from."""
+    """The rows of `_launch`, then which of `steps` each is from, and what the shore leaves of its wave."""
     found = [_launch(state, step, *strides) for step in steps]
-    rows = np.vstack([np.hstack(found), np.repeat(np.arange(len(steps)), [some.shape[1] for some in found])])
-    if shore and rows.size:
-        rows[2:4] *= surf_at(shore, state, *rows[:2]).gain
-    return rows
+    rows, launches = np.hstack(found), np.repeat(np.arange(len(steps)), [some.shape[1] for some in found])
+    gains = surf_at(shore, state, rows[0], rows[1]).gain if shore and rows.size else np.ones(len(launches))
+    return np.vstack([rows, launches, gains])
+
+
+@dataclass
+class _Breaking:
+    """Crests that broke `ages` seconds ago, at one of the launches, which are `interval` apart."""
+
+    state: SeaState
+    interval: float
+    keys: Array
+    ages: Array
+    places: Array
+    heights: Array
+    strengths: Array
+
+    @property
+    def downwind(self) -> complex:
+        return cmath.rect(1, self.state.wind_direction)
+
+    @property
+    def lengths(self) -> Array:
+        return _CREST_LENGTH * (1 + 0.6 * self.state.fury) * (0.3 + 0.7 * self.strengths)
+
+    def tufts(self, vigour: float) -> Jets:
+        state, downwind = self.state, self.downwind
+        crests = np.repeat(np.flatnonzero(self.ages < (_TUFT_LAUNCHES + 1) * self.interval), _TUFTS)
+        keys, strengths = self.keys[crests] + np.arange(len(crests)) % _TUFTS, self.strengths[crests]
+        delay, aside, ahead, upward = uniforms(1, keys, 0, 4)
+        return Jets(
+            keys,
+            self.ages[crests] - delay * self.interval,
+            roots=self.places[crests]
+            + downwind * (2 * delay - 0.5 + 1j * (aside - 0.5) * self.lengths[crests]),
+            heights=self.heights[crests],
+            throws=downwind * (2.0 + 2.5 * ahead) * (1 + state.fury),
+            rises=(1.2 + 0.16 * state.wind_speed) * (0.5 + 0.5 * strengths) * (0.35 + 0.65 * upward**2),
+            amounts=(_TUFT * vigour + _TOPPLING * state.fury) * strengths,
+            spans=0.22j * self.lengths[crests] * downwind,
+            pour=0.35,
+            lasts=_TUFT_LAUNCHES * self.interval,
+            carried=(3.0 + 4.0 * state.fury) * downwind,
+            mist=0.12 * vigour,
+            fingers=4,
+        )
+
+    def spindrift(self) -> Jets:
+        wind, downwind, fury = self.state.wind_speed, self.downwind, math.sqrt(self.state.fury)
+        delay, upward = uniforms(1, self.keys + _TUFTS, 0, 2)
+        return Jets(
+            self.keys + _TUFTS,
+            self.ages - delay * self.interval,
+            roots=self.places,
+            heights=self.heights,
+            throws=downwind * 0.75 * wind,
+            rises=wind * (0.14 + 0.2 * upward),
+            amounts=_SPINDRIFT * fury * self.strengths,
+            spans=0.4j * self.lengths * downwind,
+            pour=0.9,
+            lasts=(_LAUNCHES - 1) * self.interval,
+            carried=6.0 * downwind,
+            scatter=0.1,
+            mist=0.6 * fury,
+        )
 
 
 def from_crests(sea: Sea, viewer: tuple[float, float]) -> list[Jets]:
@@ -77,62 +139,21 @@ def from_crests(sea: Sea, viewer: tuple[float, float]) -> list[Jets]:
         return []
     interval = whitecaps.Breakers.of(state).step_seconds
     steps, ages = recent_ticks(sea.time, interval, _LAUNCHES, state.loop_seconds)
-    x, y, heights, strengths, keys, launches = _in_the_air(
-        state, sea.shore, tuple(steps.tolist()), *(round(place / _STRIDE) for place in viewer)
-    )
-    exposure, distances = sea.exposure(x, y), np.abs(x + 1j * y - complex(*viewer))
-    strengths = strengths * exposure**2 * smoothstep(_REACH, 0.6 * _REACH, distances)
-    downwind = cmath.rect(1, state.wind_direction)
-    places = x + 1j * y + downwind * storm.lean(heights, state)
-    ages, keys, heights = (
+    rows = _in_the_air(state, sea.shore, tuple(steps.tolist()), *(round(place / _STRIDE) for place in viewer))
+    nearness = smoothstep(_REACH, 0.6 * _REACH, np.hypot(rows[0] - viewer[0], rows[1] - viewer[1]))
+    if not nearness.any():
+        return []
+    x, y, strengths, keys, launches, gains = rows[:, nearness > 0]
+    exposure = sea.exposure(x, y)
+    east, north, heights = sea.in_the_open(x, y).T * (gains * exposure)
+    breaking = _Breaking(
+        state,
+        interval,
+        keys.astype(np.int64) * (_TUFTS + 1),
         ages[launches.astype(np.intp)],
-        keys.astype(np.int64),
-        sea.level + heights * exposure + storm.heap_height(state) / 2,
+        x + east + 1j * (y + north),
+        sea.level + heights,
+        strengths * gains * exposure**2 * nearness[nearness > 0],
     )
-    length, found = _CREST_LENGTH * (1 + 0.6 * state.fury), []
-
-    crests = np.repeat(np.flatnonzero((strengths > 0) & (launches <= _TUFT_LAUNCHES)), _TUFTS)
-    tufts = keys[crests] * (_TUFTS + 1) + np.arange(len(crests)) % _TUFTS
-    delay, aside, ahead, upward = uniforms(1, tufts, 0, 4)
-    found.append(
-        Jets(
-            tufts,
-            ages[crests] - delay * interval,
-            roots=places[crests] + downwind * (2 * delay - 0.5 + 1j * (aside - 0.5) * length),
-            heights=heights[crests],
-            throws=downwind * (2.0 + 2.5 * ahead) * (1 + state.fury),
-            rises=(1.2 + 0.16 * state.wind_speed)
-            * (0.5 + 0.5 * strengths[crests])
-            * (0.35 + 0.65 * upward**2),
-            amounts=(_TUFT * vigour + _TOPPLING * state.fury) * strengths[crests],
-            spans=0.22j * length * downwind,
-            pour=0.35,
-            lasts=_TUFT_LAUNCHES * interval,
-            carried=(3.0 + 4.0 * state.fury) * downwind,
-            mist=0.12 * vigour,
-            fingers=4,
-        )
-    )
-    if state.fury:
-        crests = np.flatnonzero(strengths > 0)
-        veils = keys[crests] * (_TUFTS + 1) + _TUFTS
-        delay, upward = uniforms(1, veils, 0, 2)
-        found.append(
-            Jets(
-                veils,
-                ages[crests] - delay * interval,
-                roots=places[crests],
-                heights=heights[crests] + 0.3,
-                throws=downwind * 0.75 * state.wind_speed,
-                rises=state.wind_speed * (0.14 + 0.2 * upward),
-                amounts=_SPINDRIFT * math.sqrt(state.fury) * strengths[crests],
-                spans=0.6j * length * downwind,
-                pour=0.9,
-                lasts=(_LAUNCHES - 1) * interval,
-                carried=6.0 * downwind,
-                scatter=0.1,
-                mist=0.6 * math.sqrt(state.fury),
-                fingers=5,
-            )
-        )
+    found = [breaking.tufts(vigour), *([breaking.spindrift()] if state.fury else [])]
     return [jets for jets in found if len(jets.keys)]
