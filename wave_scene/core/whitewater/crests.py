@@ -29,7 +29,8 @@ _WINDS = (8.0, 22.0)
 # The strongest waves, which give a crest's height.
 _WAVES = 512
 # The area of a tuft's drops in m²: in a gale, what a full storm adds to that, and that of its spindrift.
-_TUFT, _TOPPLING, _SPINDRIFT = 0.6, 5.0, 5.0
+_TUFT, _TOPPLING, _SPINDRIFT = 0.6, 5.0, 6.0
+_SPINDRIFT_MIST = 4.0
 
 
 @cached(4 * _LAUNCHES)
@@ -129,7 +130,7 @@ class _Breaking:
             lasts=(_LAUNCHES - 1) * self.interval,
             carried=6.0 * downwind,
             scatter=0.1,
-            mist=0.6 * fury,
+            mist=_SPINDRIFT_MIST * fury,
         )
 
 

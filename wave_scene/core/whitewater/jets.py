@@ -48,7 +48,7 @@ class Jets:
     scatter: Any = 0.15
     """How far its fingers stray, as a share of its speed."""
     mist: Any = 0.0
-    """The chance that it leaves a puff."""
+    """The chance that it leaves a puff. Above 1 it is sure to, and the puff is that much denser."""
     fall: Any = 0.0
     """How far below its root it lands."""
     fingers: int = 5
@@ -161,6 +161,7 @@ def clumps_of(batches: list[Jets], wind: complex, seed: int) -> Clumps:
         shares,
         _MIST_OPACITY
         * is_mist
+        * np.maximum(mist, 1)
         * smoothstep(0.0, 0.2, shares)
         * smoothstep(1.0, 0.2, shares)
         * np.minimum(3 * girth / (widths + 1e-9), 1),
