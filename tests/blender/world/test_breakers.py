@@ -14,6 +14,7 @@ from wave_scene.blender.lib import meshes
 from wave_scene.core.terrain.rasters import noise
 from wave_scene.core.water import waveform
 from wave_scene.core.water.bed import Bed
+from wave_scene.core.water.rings import Rings
 from wave_scene.core.water.sea import Sea
 from wave_scene.core.water.shore import Shore
 from wave_scene.core.water.spectrum import SeaState
@@ -277,3 +278,21 @@ def test_points_far_apart_on_a_long_coast_get_the_answers_that_they_would_alone(
     alone = [sea.surface(x[[index]], y[[index]]) for index in range(len(x))]
     for together, each in zip(sea.surface(x, y), zip(*alone, strict=True), strict=True):
         np.testing.assert_allclose(together, np.concatenate(each), atol=2e-3)
+
+
+@given(st.sampled_from([32, 41, 96, 201]), st.floats(-3000, 3000), st.floats(-3000, 3000))
+def test_a_mooring_holds_every_vertex(cells, x, y):
+    layout = Rings(cells, x, y)
+    mooring, points = layout.moored
+    np.testing.assert_array_equal(np.column_stack([mooring.x, mooring.y])[points[:-4]], layout.rest[:-4, :2])
+
+
+def test_the_rendered_surf_does_not_pop_as_the_camera_moves():
+    state, shore = SeaState(wind_speed=0, swell_height=HEIGHT, swell_period=PERIOD), plane(1 / 12)
+    for time, x in ((1.0, -10.5), (5.0, -70.5), (8.0, 19.5)):
+        before, after = (Rings(256, x + shift, 0.1) for shift in (-0.01, 0.01))
+        is_same = (before.rest[:, :2] == after.rest[:, :2]).all(axis=1)
+        steps = [Sea(state, time, 0, shore).sheet(layout).positions[is_same] for layout in (before, after)]
+        distances = np.hypot(steps[0][:, 0] - x, steps[0][:, 1]) + 10
+        # A tenth of a pixel of a 35 mm lens at 1920 pixels.
+        assert (np.abs(steps[1] - steps[0])[:, 2] / distances).max() < 0.1 / 1920

@@ -17,6 +17,15 @@ class Grids:
     to_cells: Array
 
 
+@dataclass(frozen=True, eq=False)
+class Mooring:
+    """Points that hold all of a layout's vertices, and serve it for as long as it moves only a little."""
+
+    x: Array
+    y: Array
+    spacing: Array
+
+
 class Layout:
     """`rest` is (vertices, 3): world x and y, and the level of detail, in octaves above the finest."""
 
@@ -36,6 +45,12 @@ class Layout:
     def casing_key(self) -> tuple[object, ...]:
         """All else that they depend on."""
         raise NotImplementedError
+
+    @cached_property
+    def moored(self) -> tuple[Mooring, Array]:
+        """Its mooring, and which of those points each vertex is."""
+        vertices = np.arange(len(self.rest))
+        return Mooring(self.rest[:, 0], self.rest[:, 1], self.spacing(vertices)), vertices
 
     @cached_property
     def flat(self) -> Array:

@@ -4,13 +4,15 @@ Each ring snaps to its own lattice, so waves stay fixed in the world as the ring
 of triangles, one or two cells wide as the snapping has it, joins a ring to the next.
 """
 
+from functools import cached_property
+
 import numpy as np
 
-from ..arrays import Array, grid_quads, smoothstep
+from ..arrays import Array, grid_quads, singles, smoothstep
 from ..cache import cached
 from .casing import FLOOR_GAP, fold
 from .lattice import cascade
-from .layout import Grids, Layout
+from .layout import Grids, Layout, Mooring
 from .octaves import LEVELS, SPACINGS
 
 HORIZON = 100_000.0
@@ -19,6 +21,13 @@ _RIM = 2.5
 _FADE_START = 0.6
 # Within this distance the chart is true to scale, and beyond it logarithmic.
 _CHART_METRES = 20.0
+# A mooring serves a square of this many metres, in which each ring strays up to this many of its cells.
+_MOORING_STRIDE = 3.0
+_PLAY = np.ceil(_MOORING_STRIDE / 2 / SPACINGS).astype(np.intp) + 1
+# Finer rings are for renders. They are moored where they stand, so that their detail changes with no step.
+_MOST_PLAYED_CELLS = 200
+# About the size of the cells at some distance from the centre, over that distance, for rings of one cell.
+_SPACING_GROWTH = 3.6
 _SKIRT = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
 
 
@@ -95,20 +104,51 @@ def _windows(cells: int) -> Array:
     return np.empty((LEVELS, 4, side, side), np.float32)
 
 
+def _corners(cells: int, x: float, y: float) -> Array:
+    """(levels, 2): each ring's first lattice point."""
+    side, (band, _) = _numbers(cells).shape[1], _widths(cells)
+    corners = [np.floor(np.array([x, y]) / SPACINGS[0] - side / 2 + 1).astype(np.int64)]
+    for _ in range(LEVELS - 1):
+        corners.append((corners[-1] - 1) // 2 - band)
+    return np.array(corners)
+
+
+@cached(2)
+def _widened(cells: int) -> tuple[Array, Array, Array]:
+    """As `_numbers`, for rings that are wider both ways by their play; each vertex's slot and level."""
+    numbers, (band, _) = _numbers(cells), _widths(cells)
+    side = numbers.shape[1]
+    steps = np.arange(side + 2 * _PLAY[0]) - _PLAY[0]
+    inset = np.minimum(steps, side - 1 - steps)
+    inset = np.minimum(inset[:, None], inset)
+    exists = inset >= -_PLAY[:, None, None]
+    exists[1:] &= inset <= band + _PLAY[1:, None, None]
+    level, row, column = np.nonzero(numbers >= 0)
+    slots = np.ravel_multi_index((level, row + _PLAY[0], column + _PLAY[0]), exists.shape)
+    return np.where(exists, np.cumsum(exists).reshape(exists.shape) - 1, -1), slots, level
+
+
+@cached(3)
+def _mooring(cells: int, x: float, y: float) -> Mooring:
+    level, row, column = np.nonzero(_widened(cells)[0] >= 0)
+    east, north = singles(
+        (_corners(cells, x, y)[level].T + np.stack([column, row]) - _PLAY[0]) * SPACINGS[level]
+    )
+    # It is the same for both rings at a seam, wherever that lies.
+    spacing = np.maximum(np.abs(east - np.float32(x)), np.abs(north - np.float32(y)))
+    return Mooring(east, north, np.maximum(spacing * (_SPACING_GROWTH / cells), np.float32(SPACINGS[0])))
+
+
 class Rings(Layout):
     def __init__(self, cells: int, x: float, y: float) -> None:
         self.key = (cells, x, y)
-        self._cells = cells
+        self._cells, self._centre = cells, (x, y)
         numbers = _numbers(cells)
         side = numbers.shape[1]
-        band, _ = _widths(cells)
-        lod_center = np.array([x, y])
-        corners = [np.floor(lod_center / SPACINGS[0] - side / 2 + 1).astype(np.int64)]
-        for _ in range(LEVELS - 1):
-            corners.append((corners[-1] - 1) // 2 - band)
+        lod_center, corners = np.array([x, y]), _corners(cells, x, y)
         self._corners = [(int(corner[0]), int(corner[1])) for corner in corners]
 
-        lines = (np.array(corners)[:, :, None] + np.arange(side)) * SPACINGS[:, None, None]
+        lines = (corners[:, :, None] + np.arange(side)) * SPACINGS[:, None, None]
         distance = np.abs(lines - lod_center[:, None]) / SPACINGS[:, None, None]
         fade = smoothstep(side / 2 - _RIM, _FADE_START * side / 2, distance).astype(np.float32)
         self._fades = fade[:, 1, :, None] * fade[:, 0, None, :]
@@ -121,8 +161,20 @@ class Rings(Layout):
 
         to_cells = np.zeros((LEVELS, 2, 3))
         to_cells[:, 0, 0] = to_cells[:, 1, 1] = 1 / SPACINGS
-        to_cells[:, :, 2] = -np.array(corners)
+        to_cells[:, :, 2] = -corners
         self.grids = Grids(numbers, to_cells)
+
+    @cached_property
+    def moored(self) -> tuple[Mooring, Array]:
+        centre = list(self._centre)
+        if self._cells <= _MOST_PLAYED_CELLS:
+            centre = [round(place / _MOORING_STRIDE) * _MOORING_STRIDE for place in centre]
+        numbers, slots, levels = _widened(self._cells)
+        east, north = (np.array(self._corners) - _corners(self._cells, *centre)).T
+        shifts = (north * numbers.shape[2] + east).take(levels)
+        points = numbers.take(slots + shifts)
+        # The skirt is as far from any shore as the last ring's corner.
+        return _mooring(self._cells, *centre), np.append(points, [points[-1]] * len(_SKIRT))
 
     def displace(self, tiles: Array, foam: Array) -> tuple[Array, Array]:
         windows = _windows(self._cells)

@@ -11,9 +11,9 @@ from ..loops import loop_time
 from . import octaves, storm, whitecaps
 from .layout import Layout
 from .plunge import Section
+from .shallows import shallows
 from .shelter import Shelter
 from .shore import Shore
-from .sites import Sites, longest_wave
 from .spectrum import SeaState
 from .surf import Surf, surf_at
 
@@ -67,49 +67,6 @@ class Sheet:
     def lift(self, vertices: Array, heights: Array) -> None:
         """`vertices` may repeat."""
         np.add.at(self.positions.ravel(), vertices * 3 + 2, heights.astype(np.float32, copy=False))
-
-
-@dataclass(frozen=True, eq=False)
-class Shallows:
-    """The shore under a layout. `gain` is for all its vertices; `surf` is for those in `vertices`."""
-
-    vertices: Array
-    surf: Surf
-    gain: Array
-
-    @cached_property
-    def liveliness(self) -> Array:
-        """What is left of the short waves and their whitecaps, which the shallows spare longest."""
-        return np.minimum(2 * self.gain, 1)
-
-    @cached_property
-    def gain_xyz(self) -> Array:
-        return np.repeat(self.gain, 3).reshape(-1, 3)
-
-    @cached_property
-    def active(self) -> Array:
-        return self.vertices[self.surf.active]
-
-    @cached_property
-    def active_xyz(self) -> Array:
-        return (self.active[:, None] * 3 + np.arange(3)).ravel()
-
-
-@cached(3)
-def _layout_sites(layout: Layout, shore: Shore, wavelength: float) -> tuple[Array, Sites]:
-    _, vertices = layout.within(shore.centre[None], np.full((1, 2), shore.reach))
-    return vertices, Sites(
-        shore, layout.rest[vertices, 0], layout.rest[vertices, 1], wavelength, layout.spacing(vertices)
-    )
-
-
-@cached(3)
-def shallows(layout: Layout, shore: Shore, state: SeaState) -> Shallows:
-    vertices, sites = _layout_sites(layout, shore, longest_wave(state))
-    surf = Surf(sites, state)
-    gain = np.ones(len(layout.rest), np.float32)
-    gain[vertices] = surf.gain
-    return Shallows(vertices, surf, gain)
 
 
 @cached(3)
@@ -169,15 +126,8 @@ class Sea:
         sheet = Sheet(positions, np.clip(foam, 0, 1, out=foam))
         if self.shore:
             near = shallows(layout, self.shore, self.state)
-            surge = near.surf.at(self.time)
-            positions *= near.gain_xyz
-            np.add.at(positions.ravel(), near.active_xyz, surge.displacement.ravel())
+            sheet.churn, sheet.curl = near.break_waves(positions, self.time)
             foam *= near.liveliness
-            sheet.churn = np.zeros_like(foam)
-            sheet.churn[near.active[: len(surge.foam)]] = np.minimum(surge.foam, 1)
-            if surge.curl:
-                sheet.curl = np.zeros_like(positions)
-                sheet.curl[near.active[surge.curl.points]] = surge.curl.looks
         if self.shelters:
             vertices, gains = lee(layout, self.shelters)
             for axis in range(3):

@@ -50,7 +50,8 @@ def _streaks(graph: Graph) -> None:
     turn = {"Vector": place, "Angle": -graph.input("Direction")}
     downwind = graph.node("VectorRotate", turn, rotation_type="Z_AXIS").out
     bands = foam_texture(graph, downwind, _BAND_TILE)
-    veins = graph.image(texture("froth.png", is_data=True), downwind / _STREAK_TILE)["Color"].z
+    chance = graph.node("TexWhiteNoise", {"Vector": place}, noise_dimensions="2D")["Color"]
+    veins = graph.sharp_image(texture("froth.png", is_data=True), downwind / _STREAK_TILE, chance)["Color"].z
     streaks = veins.scaled(bands.z.remap(0.25, 0.7, 0.3, 0.75), bands.x * bands.x * 0.3)
     graph.output(
         "Amount", streaks.scaled(wind.remap(_STREAKING_WIND, 23.0), wind.remap(20.0, 32.0, 0.0, 0.25))
@@ -91,13 +92,14 @@ def foam_cover(graph: Graph) -> None:
     depth = lace + present
     cover = depth.smooth(0.46, 0.62, 0.0, 0.2) + depth.remap(0.52, 1.12, 0.0, 0.8)
     churn = graph.attribute(attributes.CHURN)["Fac"]
-    # From afar EEVEE blurs the veins away, and a trail must still be pale.
+    # From afar EEVEE blurs the veins away, and a trail or a streak must still be pale.
     pallor = (
         churn
         * churn
         * detail.remap(*_BLURRED_DETAIL, 0.0, 0.45)
         * broad.z.scaled(1.5, patches.scaled(3.0, -1.05))
     )
+    pallor = pallor.math("MAXIMUM", scum.smooth(0.25, 0.75) * detail.remap(*_BLURRED_DETAIL, 0.25, 0.6))
     cover = (cover * present.remap(0.02, 0.25)).math("MAXIMUM", pallor.math("MINIMUM", 1.0))
     # Far off, spindrift is a veil over all the sea.
     cover = graph.mix(wind.remap(*_VEILING_WINDS) * detail.remap(1.0, 6.0, 0.03, _VEIL), cover, 1.0)

@@ -12,8 +12,9 @@ from ....core.floating import impacts
 from ....core.loops import looped_frequency
 from ....core.water import ripples
 from ....core.water.layout import Layout
-from ....core.water.sea import FAR_FROM_HULLS, Sea, Sheet, shallows
+from ....core.water.sea import FAR_FROM_HULLS, Sea, Sheet
 from ....core.water.settings import WaterSettings
+from ....core.water.shallows import shallows
 from ....core.water.wash import run_up
 from ...engine import pose_offset
 from ...engine.frame import Frame
@@ -121,7 +122,7 @@ def _shallows(layout: Layout, sea: Sea) -> Array:
     values[:, 0] = open_depth = sea.state.depth
     if sea.shore:
         near = shallows(layout, sea.shore, sea.state)
-        values[near.vertices, 0] = np.clip(near.surf.depth, -_HIGHEST_LAND, open_depth)
+        values[:, 0] = np.clip(near.depth, -_HIGHEST_LAND, open_depth)
         values[:, 1] = near.liveliness
     return values
 
