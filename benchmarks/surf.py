@@ -11,7 +11,9 @@ from .timing import frame_stepper, fresh_scene, interleaved, ocean_modifier, pri
 
 # Rings with about as many vertices as the modifier has.
 _LIKE_THE_PEER = 92
-_FRAMES = range(1, 241, 2)
+_FRAMES = range(1, 241)
+# So that the frames that prepare new surf or foam count too.
+_AT_A_TIME = 16
 
 
 def _steps() -> Iterator[list[object]]:
@@ -25,7 +27,14 @@ def _steps() -> Iterator[list[object]]:
             if is_moving:
                 key(scene.camera, "location", place, (place.x + 120, place.y, place.z))
             peer = frame_stepper(ocean_modifier(256).users_scene[0])
-            ours, theirs = interleaved(frame_stepper(scene, _FRAMES), peer, repeats=len(_FRAMES))
+            step = frame_stepper(scene, _FRAMES)
+            ours, theirs = interleaved(
+                lambda step=step: [step() for _ in range(_AT_A_TIME)],
+                peer,
+                repeats=len(_FRAMES) // _AT_A_TIME,
+                warm_up=1,
+            )
+            ours /= _AT_A_TIME
             camera = "Moving" if is_moving else "Still"
             yield [preset, vertex_count(water), camera, ours, theirs, f"{ours / theirs:.2f}×"]
 
