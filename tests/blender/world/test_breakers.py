@@ -296,3 +296,25 @@ def test_the_rendered_surf_does_not_pop_as_the_camera_moves():
         distances = np.hypot(steps[0][:, 0] - x, steps[0][:, 1]) + 10
         # A tenth of a pixel of a 35 mm lens at 1920 pixels.
         assert (np.abs(steps[1] - steps[0])[:, 2] / distances).max() < 0.1 / 1920
+
+
+def test_a_breaker_puts_no_water_in_an_open_boat(scene):
+    water = beach(1 / 12, 300)
+    bpy.ops.mesh.primitive_cube_add(size=1, location=(-BREAKING_DEPTH * 12 - 10, 0, 0))
+    boat = bpy.context.object
+    boat.data.transform(np.diag([3.0, 1.6, 1.0, 1.0]).tolist())
+    bpy.ops.object.mode_set(mode="EDIT")
+    import bmesh
+
+    mesh = bmesh.from_edit_mesh(boat.data)
+    mesh.faces.remove(max(mesh.faces, key=lambda face: face.calc_center_median().z))
+    bpy.ops.object.mode_set(mode="OBJECT")
+    bpy.ops.wave_scene.make_float(density=400, spray=0)
+    drawn_in = 0
+    for frame in THREE_WAVES:
+        scene.frame_set(frame)
+        points = meshes.transformed(evaluated(boat).matrix_world.inverted(), attribute(water))
+        is_aboard = (np.abs(points - (0, 0, 0.05)) < (1.2, 0.5, 0.3)).all(axis=1)
+        assert (attribute(water, "wave_hull")[is_aboard] < 0).all()
+        drawn_in += (np.abs(attribute(water, "wave_curl")[is_aboard, 0]) > 2).sum()
+    assert drawn_in > 20

@@ -15,6 +15,10 @@ from .wave_response import Fleet, FloaterBatch, Poses
 
 # How far the keel is below the lowest outline. Each metre under it counts as several to the side.
 _KEEL_LAYERS, _CLEARANCE = 0.4, 6.0
+# In a breaker: the metres of slip that take a vertex from a hull, and the width and the foam of its collar.
+_SLIPPING, _BREAKER_COLLAR, _BREAKER_FOAM = (0.1, 0.6), 0.8, 0.6
+# A vertex is never further from its rest than this many times the greatest slip.
+_FURTHEST_SLIP = 1.6
 
 
 @cached(8)
@@ -100,6 +104,8 @@ def disturb(sheet: Sheet, layout: Layout, sea: Sea, batch: FloaterBatch, poses: 
     """`ways` is each body's `Course.way`. One under way has a bow wave in place of rings and a collar."""
     bodies, height = batch.bodies, sea.state.significant_height
     is_wetted = ~bodies.sinks & (poses.is_afloat | (poses.pivots[:, 2] - bodies.draft < sea.level))
+    if sheet.curl is not None:
+        _meet_breakers(sheet, sheet.curl, layout, batch, poses, is_wetted)
     is_wetted &= ways < 1
     if not is_wetted.any():
         return
@@ -110,9 +116,10 @@ def disturb(sheet: Sheet, layout: Layout, sea: Sea, batch: FloaterBatch, poses: 
     lift = np.cos(near.ring_phases - phase.take(near.ring_owners)) * near.ring_heights * liveliness
     sheet.lift(near.ring_vertices, lift if is_still else lift * stillness.take(near.ring_owners))
     is_alone = is_still and sheet.churn is None
-    sheet.add_churn(
-        near.collar_vertices, near.collar * (0.7 * liveliness - 0.12) * stillness.take(near.collar_owners)
-    )
+    collar = near.collar * (0.7 * liveliness - 0.12) * stillness.take(near.collar_owners)
+    if sheet.curl is not None:
+        collar *= 1 - _slipped(sheet.curl[near.collar_vertices])
+    sheet.add_churn(near.collar_vertices, collar)
     sheet.churn_source = f"{near.name} {liveliness}" if is_alone else ""
 
     if sheet.hull_distance is None:
@@ -123,6 +130,32 @@ def disturb(sheet: Sheet, layout: Layout, sea: Sea, batch: FloaterBatch, poses: 
     if len(vertices):
         distance = _distances(bodies, poses.turns, owners, sheet.positions[vertices] - poses.pivots[owners])
         keep_out(sheet, vertices, distance, spacing, bodies.draft[owners])
+
+
+def _slipped(curl: Array) -> Array:
+    """1 where a breaker has drawn vertices away from the water that floaters drift with."""
+    share: Array = smoothstep(*_SLIPPING, np.abs(curl[:, 0]) + np.abs(curl[:, 1]))
+    return share
+
+
+def _meet_breakers(
+    sheet: Sheet, curl: Array, layout: Layout, batch: FloaterBatch, poses: Poses, is_wetted: Array
+) -> None:
+    """There a hull's vertices are found by where they are, and not by where they rest."""
+    bodies, wetted = batch.bodies, np.flatnonzero(is_wetted)
+    reaches = bodies.radius[wetted] + _BREAKER_COLLAR
+    searched = reaches + _FURTHEST_SLIP * np.abs(curl[:, :2]).max()
+    owners, vertices = layout.within(poses.pivots[wetted, :2], np.stack([searched, searched], axis=1))
+    offsets, share = sheet.positions[vertices] - poses.pivots[wetted[owners]], _slipped(curl[vertices])
+    is_near = (share > 0) & (np.abs(offsets[:, :2]).max(axis=1) < reaches[owners])
+    if not is_near.any():
+        return
+    owners, vertices = wetted[owners[is_near]], vertices[is_near]
+    distances = _distances(bodies, poses.turns, owners, offsets[is_near])
+    collar = (1 - np.maximum(distances, 0) / _BREAKER_COLLAR) * batch.stirs[owners, 1] * share[is_near]
+    sheet.add_churn(vertices, _BREAKER_FOAM * np.maximum(collar, 0))
+    is_hollow = bodies.hollow[owners]
+    sheet.add_hull(vertices[is_hollow], distances[is_hollow])
 
 
 def keep_out(sheet: Sheet, vertices: Array, distances: Array, spacing: Array, drafts: Array | float) -> None:

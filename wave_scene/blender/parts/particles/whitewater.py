@@ -123,6 +123,7 @@ def _mist(graph: Graph) -> None:
     nearer = (_named(graph, "width") / way.math("LENGTH")).math("MINIMUM", 0.6)
     puffs = _stored(graph, puffs, "radius", _named(graph, "width") * (1.0 - nearer))
     puffs = graph.node("GeometryNodeSetPosition", {0: puffs, "Offset": way * nearer}).out
+    puffs = _stored(graph, puffs, "middle", graph.node("GeometryNodeInputPosition").out, "FLOAT_VECTOR")
     inputs = {
         "Points": puffs,
         "Instance": disc,
@@ -132,7 +133,16 @@ def _mist(graph: Graph) -> None:
     discs = graph.node(
         "GeometryNodeRealizeInstances", {0: graph.node("GeometryNodeInstanceOnPoints", inputs).out}
     ).out
-    place = graph.node("GeometryNodeInputNamedAttribute", {"Name": "puff"}, data_type="FLOAT_VECTOR").out
+    place, middle = (
+        graph.node("GeometryNodeInputNamedAttribute", {"Name": name}, data_type="FLOAT_VECTOR").out
+        for name in ("puff", "middle")
+    )
+    # A puff is drawn out along its flight.
+    streak = _named(graph, "streak")
+    along = (graph.node("GeometryNodeInputPosition").out - middle).dot(streak.math("NORMALIZE"))
+    discs = graph.node(
+        "GeometryNodeSetPosition", {0: discs, "Offset": streak * (along / _named(graph, "width"))}
+    ).out
     discs = _stored(
         graph, discs, "puff", graph.vector(place.x, place.y, _named(graph, "clump")), "FLOAT_VECTOR"
     )
