@@ -14,7 +14,7 @@ from ...world.sky_uniforms import LAMP
 _START, _END = Uniform("wave_start_color", color=3), Uniform("wave_end_color", color=3)
 _WHITE = 0.98
 # Shares of the sun's and the sky's light that reach a drop by way of others.
-_HANDED_ON_SUN, _HANDED_ON_SKY = 0.03, 0.12
+_HANDED_ON_SUN, _HANDED_ON_SKY = 0.022, 0.12
 _VIEWPORT_COLOR = (0.7, 0.86, 1.0, 1.0)
 
 

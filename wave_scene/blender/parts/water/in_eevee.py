@@ -26,6 +26,7 @@ _CAUSTIC_CONTRAST, _EARLY_FOCUS = 0.65, 0.9
 _SHAFT_SCALE, _SHAFT_STRAY, _DEEPEST_SHAFT = 0.45, 0.55, 30.0
 # Sunlight's way for each metre of depth.
 _SLANT, _FILTER_END = 1.1, 1.5
+_BARREL_SHADE = 0.62
 _EDGE, _FUNNEL_DEPTH = 0.996, 60_000.0
 
 
@@ -103,6 +104,12 @@ def _from_below(site: Site, normal: Socket, reflectance: Socket) -> tuple[Socket
     return tint, site.bsdf("Translucent", light * site.is_below)
 
 
+def _under_lip(site: Site) -> Socket:
+    """The sea casts no shadow here, so the hollow of a breaker is shaded by its shape."""
+    is_wall = site.thinness.remap(0.0, 0.25) * site.thinness.remap(0.8, 0.5)
+    return is_wall * site.geometry("Normal").z.smooth(0.7, -0.1) * site.is_above
+
+
 def _surface(site: Site) -> Socket:
     graph, far = site.graph, interface.horizon_share(site)
     slope = interface.stirred_slope(site)
@@ -117,6 +124,7 @@ def _surface(site: Site) -> Socket:
         site.nested(interface.glow, **own).out,
         site.nested(interface.breaker_glow, **own).out,
     )
+    water = graph.mix(_under_lip(site) * _BARREL_SHADE, water, None)
     froth = graph.mix(site.is_below, interface.froth(site, normal), None)
     seen = with_haze(graph, graph.add_shaders(graph.mix(site.cover * (1.0 - far), water, froth), underside))
     is_clear = (site.is_casing + site.is_in_hull + site.ray("Is Shadow Ray")).above(0.0)
