@@ -109,6 +109,9 @@ def plane(slope, size=None):
     return Shore(Bed((x[0], -size / 2), (x[-1], size / 2), heights), 0.0, 200.0, False)
 
 
+STEEP_BEACH = plane(1 / 12)
+
+
 def deepest_barrel(water):
     frame = THREE_WAVES[np.argmax([overhang(x) for x, _, _ in sections(water, THREE_WAVES)])]
     return next(sections(water, [frame]))
@@ -318,3 +321,15 @@ def test_a_breaker_puts_no_water_in_an_open_boat(scene):
         assert (attribute(water, "wave_hull")[is_aboard] < 0).all()
         drawn_in += (np.abs(attribute(water, "wave_curl")[is_aboard, 0]) > 2).sum()
     assert drawn_in > 20
+
+
+@hypothesis.settings(max_examples=8)
+@hypothesis.example(12, 2.0, 0)
+@hypothesis.example(12, 1.25, 0)
+@given(st.sampled_from([9, 12]), st.floats(0.3, 3), st.integers(0, 99))
+def test_a_wind_sea_on_a_swell_makes_no_vertex_jump(wind, swell, seed):
+    state = SeaState(wind, 0.3, 60_000, swell, 14, -0.4, seed=seed)
+    surf = Sea(state, 0, 0, STEEP_BEACH).surf(*np.mgrid[-90:-3:0.7, -40:40:4.0].reshape(2, -1))
+    for time in np.arange(0, 40, 0.7):
+        before, now, after = (surf.at(time + shift).displacement for shift in (-1 / 96, 0, 1 / 96))
+        assert np.abs(before + after - 2 * now).max() < 0.12

@@ -144,7 +144,7 @@ def _meet_breakers(
     """There a hull's vertices are found by where they are, and not by where they rest."""
     bodies, wetted = batch.bodies, np.flatnonzero(is_wetted)
     reaches = bodies.radius[wetted] + _BREAKER_COLLAR
-    searched = reaches + _FURTHEST_SLIP * np.abs(curl[:, :2]).max()
+    searched = reaches + _FURTHEST_SLIP * max(curl.max(), -curl.min())
     owners, vertices = layout.within(poses.pivots[wetted, :2], np.stack([searched, searched], axis=1))
     offsets, share = sheet.positions[vertices] - poses.pivots[wetted[owners]], _slipped(curl[vertices])
     is_near = (share > 0) & (np.abs(offsets[:, :2]).max(axis=1) < reaches[owners])

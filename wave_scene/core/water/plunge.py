@@ -13,7 +13,7 @@ from .rays import HEIGHT_LADDER, breaker_height
 from .sites import Sites, lumps_at
 from .spectrum import SeaState
 from .swell import Swell
-from .trains import mean_over
+from .trains import coherence, mean_over
 from .wash import swash_depth
 from .waveform import waveforms
 
@@ -84,7 +84,7 @@ class Plunge:
         self, sites: Sites, state: SeaState, gain: Array, wavenumbers: Array, highest: Array
     ) -> None:
         self.points = np.zeros(0, np.intp)
-        if state.significant_height < _LEAST_HEIGHT:
+        if state.significant_height < _LEAST_HEIGHT or not coherence(state):
             return
         low, high = (math.log(share * state.significant_height, HEIGHT_LADDER) for share in _SET_HEIGHTS)
         self._rungs = rungs = range(math.floor(low), math.ceil(high) + 1)
@@ -106,6 +106,7 @@ class Plunge:
         if not len(chosen):
             return
         table = sites.reading(chosen)(ladder)
+        table.imag *= coherence(state)
         last = np.minimum((breaker.LAST_STAGE * beats - table[0].real) / period, reach)
         kept = np.flatnonzero((first < last) & (table.imag.max(axis=0) > 0))
         self.points, self._table = chosen[kept], table.take(kept, 1)

@@ -16,6 +16,10 @@ _WIND_TRAINS_APART = 0.12
 _LEAST_HEIGHT = 0.02
 # Of two trains, one with this share of the energy has the surf to itself, so that crests are long and clean.
 _DOMINANT = 0.72
+# Likewise of a wind sea and a swell, whose sum has no clean crests at all.
+_DOMINANT_SEA = 0.56
+# The spreads of the trains' frequencies, over their mean, between which they stop making one wave.
+_CONFUSION = (0.1, 0.16)
 
 
 @dataclass(frozen=True)
@@ -41,7 +45,12 @@ def trains_of(state: SeaState) -> dict[Train, float]:
     """
     if state.significant_height < _LEAST_HEIGHT:
         return {}
-    of_wind = _sharpened((state.wind_wave_height / state.significant_height) ** 2)
+    # Each brings energy ashore in proportion to its period.
+    wind, swell = (
+        state.wind_wave_height**2 * state.wind_wave_period,
+        state.unbroken_swell_height**2 * state.swell_period,
+    )
+    of_wind = float(smoothstep(1 - _DOMINANT_SEA, _DOMINANT_SEA, wind / (wind + swell)))
     rung, upper = divmod(math.log(state.wind_wave_period, _PERIOD_LADDER), 1.0)
     found: dict[Train, float] = {}
 
@@ -65,3 +74,10 @@ def mean_over(state: SeaState, value_of: Callable[[Train], Any]) -> Any:
     if len(trains) == 1:
         return value_of(*trains)
     return sum(value_of(train) * (share / sum(trains.values())) for train, share in trains.items())
+
+
+def coherence(state: SeaState) -> float:
+    """1 where the trains add up to waves that keep their height as they break, and 0 in a confused sea."""
+    frequency = mean_over(state, lambda train: train.frequency)
+    spread = math.sqrt(mean_over(state, lambda train: (train.frequency / frequency - 1) ** 2))
+    return float(smoothstep(*_CONFUSION[::-1], spread))

@@ -55,10 +55,12 @@ def _launch(state: SeaState, step: int, east: int, north: int) -> Array:
     near = np.flatnonzero(
         (distances < _REACH + _STRIDE) & (margins + weight * state.significant_height / 2 > 0)
     )
-    (x, y), waves = (offsets[near] + viewer).T, components(state)
-    angles = waves.angles(x, y, np.full(len(x), step * breakers.step_seconds), _WAVES)
-    heights = (np.cos(angles) * waves.amplitudes[:_WAVES]).sum(axis=1)
-    strengths = np.clip(margins[near] + weight * heights, 0, 1)
+    (x, y), margins = (offsets[near] + viewer).T, margins[near]
+    if weight:
+        waves = components(state)
+        angles = waves.angles(x, y, np.full(len(x), step * breakers.step_seconds), _WAVES)
+        margins += weight * (np.cos(angles) * waves.amplitudes[:_WAVES]).sum(axis=1)
+    strengths = np.clip(margins, 0, 1)
     live = np.flatnonzero(strengths)
     return np.stack([x, y, strengths, near + step * 4096])[:, live]
 
@@ -139,19 +141,20 @@ def from_crests(sea: Sea, viewer: tuple[float, float]) -> list[Jets]:
     if not (vigour := smoothstep(*_WINDS, state.wind_speed)):
         return []
     interval = whitecaps.Breakers.of(state).step_seconds
-    steps, ages = recent_ticks(sea.time, interval, _LAUNCHES, state.loop_seconds)
+    launches = _LAUNCHES if state.fury else _TUFT_LAUNCHES + 1
+    steps, ages = recent_ticks(sea.time, interval, launches, state.loop_seconds)
     rows = _in_the_air(state, sea.shore, tuple(steps.tolist()), *(round(place / _STRIDE) for place in viewer))
     nearness = smoothstep(_REACH, 0.6 * _REACH, np.hypot(rows[0] - viewer[0], rows[1] - viewer[1]))
     if not nearness.any():
         return []
-    x, y, strengths, keys, launches, gains = rows[:, nearness > 0]
+    x, y, strengths, keys, launched, gains = rows[:, nearness > 0]
     exposure = sea.exposure(x, y)
     east, north, heights = sea.in_the_open(x, y).T * (gains * exposure)
     breaking = _Breaking(
         state,
         interval,
         keys.astype(np.int64) * (_TUFTS + 1),
-        ages[launches.astype(np.intp)],
+        ages[launched.astype(np.intp)],
         x + east + 1j * (y + north),
         sea.level + heights,
         strengths * gains * exposure**2 * nearness[nearness > 0],
