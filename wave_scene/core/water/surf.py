@@ -13,13 +13,13 @@ from .rays import BREAKER_INDEX, REARING
 from .shore import Shore
 from .sites import DEEP, Sites, longest_wave
 from .spectrum import SeaState
-from .trains import mean_over, trains_of
+from .trains import mean_over, trains_of, wind_share
 from .wash import Wash, run_up, swash_depth
 from .waveform import entries, turns_since_crest, waveforms
 
 # From `DEEP` to this depth, in wavelengths, the trains take over from the open sea.
 _SHALLOW = 0.17
-# The share of a wind sea that stays as chop on the trains.
+# The share of a wind sea that stays as chop on its own trains. On those of a swell, all of it does.
 _CHOP = 0.6
 # Limits over the depth: the chop's significant height, that of enclosed water, and a bore's height.
 _CHOP_HEIGHT, _ENCLOSED_HEIGHT, _BORE_INDEX = 0.115, 0.45, 0.36
@@ -82,12 +82,13 @@ class Surf:
         wavelength = mean_over(state, lambda train: train.wavelength)
         exposure = mean_over(state, sites.exposure)
         handover = smoothstep(DEEP * wavelength, _SHALLOW * wavelength, wet) * sites.influence
-        kept, room = 1 - handover * (1 - _CHOP * state.wind_wave_height / height), wet / height
+        chop = state.wind_wave_height * (1 - (1 - _CHOP) * wind_share(state))
+        kept, room = 1 - handover * (1 - chop / height), wet / height
         limit = 1 + sites.influence * (np.minimum(room * (_CHOP_HEIGHT + _CHOP_OFFSHORE * room), 1) - 1)
         self.gain = np.minimum(kept * exposure, limit)
         if len(sites.near):
             # Regular waves with the energy that the open sea has handed over.
-            amplitude = np.sqrt(1 - kept[sites.near] ** 2) * (height / math.sqrt(8))
+            amplitude = np.sqrt(np.maximum(1 - kept[sites.near] ** 2, 0)) * (height / math.sqrt(8))
             self._add_trains(sites, state, amplitude, exposure[sites.near])
 
     def _add_trains(self, sites: Sites, state: SeaState, amplitude: Array, exposure: Array) -> None:

@@ -37,6 +37,13 @@ def _sharpened(share: float) -> float:
     return float(smoothstep(1 - _DOMINANT, _DOMINANT, share))
 
 
+def wind_share(state: SeaState) -> float:
+    """Of the surf. A wind sea and a swell each bring energy ashore in proportion to their period."""
+    wind = state.wind_wave_height**2 * state.wind_wave_period
+    swell = state.unbroken_swell_height**2 * state.swell_period
+    return float(smoothstep(1 - _DOMINANT_SEA, _DOMINANT_SEA, wind / (wind + swell)))
+
+
 @cached(8)
 def trains_of(state: SeaState) -> dict[Train, float]:
     """Each train's share of the surf's energy.
@@ -45,12 +52,7 @@ def trains_of(state: SeaState) -> dict[Train, float]:
     """
     if state.significant_height < _LEAST_HEIGHT:
         return {}
-    # Each brings energy ashore in proportion to its period.
-    wind, swell = (
-        state.wind_wave_height**2 * state.wind_wave_period,
-        state.unbroken_swell_height**2 * state.swell_period,
-    )
-    of_wind = float(smoothstep(1 - _DOMINANT_SEA, _DOMINANT_SEA, wind / (wind + swell)))
+    of_wind = wind_share(state)
     rung, upper = divmod(math.log(state.wind_wave_period, _PERIOD_LADDER), 1.0)
     found: dict[Train, float] = {}
 
