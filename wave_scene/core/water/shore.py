@@ -24,10 +24,11 @@ _MARGIN = 0.35
 # Beyond the terrain the bed falls at least this steeply.
 _OUTER_SLOPE = 0.25
 # In metres: cells that need no tiles, and those of the finest tiles.
-_FINE_ENOUGH, _FINEST_CELL = 4.5, 3.0
-_MOST_REFINEMENT = 5.0
+_FINE_ENOUGH, _FINEST_CELL = 6.5, 3.0
 # In cells: from a tile to the next, what it adds on each side, and half the way over which two blend.
 _STRIDE, _OVERLAP, _HALF_BLEND = 128, 28, 14
+# With cells this many times larger, a parent's overlap holds the whole of any tile whose middle it has.
+_LEAST_REFINEMENT = (_STRIDE / 2 + _OVERLAP) / _OVERLAP
 # A tile has nothing to add unless it has water shallower than this many metres.
 _FELT_DEPTH = 20.0
 # A mesh whose cells are this many of a tile's does not read it; and from here on it reads no coarser grid.
@@ -43,7 +44,7 @@ class Grid:
 
     def __init__(self, shore: "Shore", corner: Array, cell: float, cells: int, parent: "Grid | None") -> None:
         self.corner, self.cell, self.parent = corner, cell, parent
-        self.open_depth, self.origin, self.reach = shore.open_depth, shore.centre, shore.reach
+        self.open_depth, self.reach = shore.open_depth, shore.reach
         self.shape = cells, cells
         x, y = self.places()
         known = shore.level - shore.bed.height_at(x, y)
@@ -88,15 +89,12 @@ class Shore:
         self.bed, self.level, self.open_depth, self.enclosed = bed, level, open_depth, enclosed
         self.centre = (np.array(bed.low) + bed.high) / 2
         self.reach = bed.width * (0.5 + _MARGIN)
-        cells = (
-            _CELLS
-            if enclosed
-            else min(max(round(2 * self.reach / _FINEST_WHOLE_CELL), _FEWEST_CELLS), _CELLS)
-        )
+        wanted = max(round(2 * self.reach / _FINEST_WHOLE_CELL), _FEWEST_CELLS)
+        cells = _CELLS if enclosed else min(wanted, _CELLS)
         self.whole = Grid(self, self.centre - self.reach, 2 * self.reach / (cells - 1), cells, None)
         coarseness = self.whole.cell / _FINEST_CELL
         needs_tiles = self.whole.cell > _FINE_ENOUGH and not enclosed
-        steps = math.ceil(math.log(coarseness, _MOST_REFINEMENT)) if needs_tiles else 0
+        steps = max(math.floor(math.log(coarseness, _LEAST_REFINEMENT)), 1) if needs_tiles else 0
         self.cells = [self.whole.cell / coarseness ** (step / max(steps, 1)) for step in range(steps + 1)]
         """Of each tier of grids, from the whole to the finest tiles."""
         self._tiles: Memo[Grid] = Memo(_TILES_KEPT)
@@ -117,7 +115,6 @@ class Shore:
             middle = np.array([column, row]) * (_STRIDE * cell)
             if np.abs(middle).max() > self.bed.width / 2 + _STRIDE * cell:
                 return self.whole
-            # Its corners may lie off that parent, whose edge then stands in: no wave is read there.
             parent = self.tile(tier - 1, *np.round(middle / (_STRIDE * self.cells[tier - 1])).astype(int))
             half = _STRIDE // 2 + _OVERLAP
             grid = Grid(self, self.centre + middle - half * cell, cell, 2 * half + 1, parent)
