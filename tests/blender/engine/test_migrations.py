@@ -267,11 +267,7 @@ def test_a_bake_of_format_3_plays_and_its_file_gains_whitewater(scene, tmp_path_
     scene = open_file(folder / "baked.blend")
     assert not state.staleness(scene) and not stock.held_back()
     assert_shows(folder / "baked.npz", is_baked=True)
-    # These two gain an input after their others, where new ones have it among them.
-    assert [block.name for block in stock.in_file() if not is_as_new(block)] == [
-        "Wave Scene Cycles Ocean",
-        "Wave Scene EEVEE Ocean",
-    ]
+    assert not [block.name for block in stock.in_file() if not is_as_new(block)]
     bpy.ops.wave_scene.free_bake()
     spray = scene.objects["Spray"]
     assert spray.visible_shadow and key_of(spray.modifiers[0].node_group) == "Wave Scene Whitewater"

@@ -131,7 +131,7 @@ class Graph:
         self.tree = tree
         self._uniforms: dict[tuple[str, str], Node] = {}
         self._shared: dict[str, Node] = {}
-        self._declared: set[str] = set()
+        self._declared: list[str] = []
 
     def node(self, kind: str, inputs: Mapping[Any, Any] | None = None, **properties: Any) -> Node:
         """`kind` is a shader node's type without "ShaderNode", or any other node's full type."""
@@ -234,13 +234,22 @@ class Graph:
         item = item or interface.new_socket(name, in_out=side, socket_type=socket_type)
         if item.socket_type != socket_type:
             item.socket_type = socket_type
-        self._declared.add(item.identifier)
+        self._declared.append(item.identifier)
         return item
 
-    def drop_undeclared_sockets(self) -> None:
-        for item in self.tree.interface.items_tree[:]:
+    def keep_declared_sockets(self) -> None:
+        """And no others, in the order that a new group has them."""
+        interface = self.tree.interface
+        for item in interface.items_tree[:]:
             if item.item_type == "SOCKET" and item.identifier not in self._declared:
-                self.tree.interface.remove(item)
+                interface.remove(item)
+        sockets = (item for item in interface.items_tree if item.item_type == "SOCKET")
+        ordered = sorted(
+            sockets, key=lambda item: (item.in_out == "INPUT", self._declared.index(item.identifier))
+        )
+        for position, item in enumerate(ordered):
+            if item.position != position:
+                interface.move(item, position)
 
     def _terminal(self, kind: str) -> Any:
         return (

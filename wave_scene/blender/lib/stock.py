@@ -80,7 +80,7 @@ class Recipe:
     def _write_group(self, tree: NodeTree, arguments: Sequence[Any]) -> None:
         graph = Graph(tree)
         self.write(graph, *arguments)
-        graph.drop_undeclared_sockets()
+        graph.keep_declared_sockets()
         graph.arrange()
 
     def _signed(self, block: Block) -> Block:
