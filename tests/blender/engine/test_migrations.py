@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 import pytest
 from farm import SCRIPTS
-from helpers import add, add_camera, evaluated, radiance, world_points
+from helpers import add, add_camera, attribute, evaluated, radiance, world_points
 
 import wave_scene
 from tools.releases import unpack
@@ -72,12 +72,16 @@ def edited(path, edit, folder):
 
 
 def assert_shows(path, *, is_baked=False):
-    """Since format 4 a live boat under way has its trim and its bow wave."""
+    """Since format 4 a live boat under way has its trim and its bow wave, and waves break."""
     for name, points in np.load(path).items():
         name, number = name.split()
         bpy.context.scene.frame_set(int(number))
         found = world_points(bpy.data.objects[name])
         if name == "Water" and not is_baked:
+            depths = attribute(bpy.data.objects[name], "wave_shallows")[:, 0]
+            is_in_surf = depths < depths.max()
+            assert is_in_surf.mean() < 0.4 and np.abs(found - points).max() < 3
+            found[is_in_surf] = points[is_in_surf]
             is_in_wake = np.abs(found - points)[:, 2] > 2e-4
             assert is_in_wake.mean() < 0.06
             found[is_in_wake, 2] = points[is_in_wake, 2]
