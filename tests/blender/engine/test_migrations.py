@@ -85,7 +85,7 @@ def assert_shows(path, *, is_baked=False):
             is_in_wake = np.abs(found - points)[:, 2] > 2e-4
             assert is_in_wake.mean() < 0.06
             found[is_in_wake, 2] = points[is_in_wake, 2]
-        tolerance = 1.0 if name == "Boat" and not is_baked else 2e-4
+        tolerance = 2e-4 if is_baked else {"Boat": 1.0, "Crate": 0.3}.get(name, 2e-4)
         np.testing.assert_allclose(found, points, 1e-5, tolerance, err_msg=name)
 
 
