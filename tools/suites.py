@@ -88,10 +88,10 @@ def main() -> bool:
     if options.suite:
         suite = SUITES[options.suite]
         return _passes(suite.commands(options.arguments or suite.selection))
-    # Set-up comes first and one step at a time, as the suites share packages.
-    commands = [
+    # Set-up goes one step at a time, as the suites share packages. The first suites run meanwhile.
+    commands = (
         suite.commands([*suite.selection, *suite.share, "--durations=5"]) for suite in SUITES.values()
-    ]
+    )
     print(f"Running {', '.join(SUITES)}. Each suite reports when it ends.", flush=True)
     with ThreadPoolExecutor(min(len(os.sched_getaffinity(0)), 4)) as pool:
         results = list(pool.map(_run_logged, SUITES, commands))
